@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(phost VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PHOST_TESTS "Build the tests" ON)
+option(PHOST_WERROR "Treat warnings as errors" ON)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PHOST_WERROR})
+# Members that an initializer leaves out are zero, which is the ABI's default.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+include(cmake/Targets.cmake)
+
+add_subdirectory(kernel-api)
+phost_add_each_folder(libs)
+phost_add_each_folder(plugins)
+add_subdirectory(host)
+
+if(PHOST_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+// Implementing phost.source/1 with a class.
+#pragma once
+
+#include <phost/source.h>
+
+#include <ctime>
+#include <phost/cxx/plugin.hpp>
+
+namespace phost {
+
+// The clock of live events.
+inline uint64_t monotonic_ns() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
+}
+
+// Completes a table whose traits are set. Source is constructed from the host, the request and
+// the info that it fills in, and has `read(wait_ms, batch)` and `stop()`.
+template <class Source>
+constexpr phost_source source_table(phost_source table) {
+  table.size = sizeof table;
+  table.open = [](const phost_host* host, const phost_source_request* request, void** instance,
+                  phost_source_info* info, phost_error* error) {
+    return guard(error, [&] { *instance = new Source(*host, *request, *info); });
+  };
+  table.read = [](void* instance, uint32_t wait_ms, phost_batch* batch, phost_error* error) {
+    return guard(error, [&] { static_cast<Source*>(instance)->read(wait_ms, *batch); });
+  };
+  table.stop = [](void* instance) { static_cast<Source*>(instance)->stop(); };
+  table.close = close_instance<Source>;
+  return table;
+}
+
+}  // namespace phost

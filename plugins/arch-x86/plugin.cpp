@@ -1,0 +1,58 @@
+#include <elf.h>
+#include <linux/audit.h>
+#include <phost/arch.h>
+#include <phost/plugin.h>
+
+#include "registers.hpp"
+
+namespace phost::x86 {
+namespace {
+
+constexpr const char* unwinders[] = {"dwarf", "fp", "lbr", nullptr};
+constexpr const char* machines_32[] = {"i386", "i486", "i586", "i686", nullptr};
+constexpr const char* machines_64[] = {"x86_64", nullptr};
+
+constexpr phost_abi abi_32 = {
+    .size = sizeof(phost_abi),
+    .audit_arch = AUDIT_ARCH_I386,
+    .name = "i386",
+    .machines = machines_32,
+    .elf_machine = EM_386,
+    .word_size = 4,
+    .stack_pointer = dwarf32::esp,
+    .pt_regs = &pt_regs_32,
+    .unwinders = unwinders,
+    .perf_register_mask = perf_mask_32,
+    .read_registers = read_registers_32,
+};
+
+constexpr phost_abi abi_64 = {
+    .size = sizeof(phost_abi),
+    .audit_arch = AUDIT_ARCH_X86_64,
+    .name = "x86_64",
+    .machines = machines_64,
+    .compat = &abi_32,
+    .elf_machine = EM_X86_64,
+    .word_size = 8,
+    .stack_pointer = dwarf64::rsp,
+    .pt_regs = &pt_regs_64,
+    .unwinders = unwinders,
+    .perf_register_mask = perf_mask_64,
+    .read_registers = read_registers_64,
+};
+
+constexpr const phost_abi* abis[] = {&abi_64, &abi_32};
+constexpr phost_arch arch = {.size = sizeof(phost_arch), .abi_count = 2, .abis = abis};
+constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "x86", &arch}, {}};
+
+}  // namespace
+}  // namespace phost::x86
+
+const phost_plugin phost_plugin_v1 = {
+    .size = sizeof(phost_plugin),
+    .oldest_host = 1,
+    .name = "arch-x86",
+    .version = PHOST_VERSION,
+    .summary = "registers, syscalls and type layouts of x86-64 and i386",
+    .provides = phost::x86::provides,
+};

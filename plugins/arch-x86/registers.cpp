@@ -1,0 +1,98 @@
+#include "registers.hpp"
+
+#include <phost/cxx/reader.hpp>
+
+namespace phost::x86 {
+namespace {
+
+// Each order lists the DWARF number in each slot of a form.
+using Order = std::span<const uint8_t>;
+constexpr uint8_t pc = 0xfe;
+constexpr uint8_t no = 0xff;
+
+using namespace dwarf64;
+using namespace dwarf32;
+
+// <asm/perf_regs.h>
+constexpr uint8_t perf_order_64[] = {rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, pc,  no,  no,  no,
+                                     no,  no,  no,  no,  r8,  r9,  r10, r11, r12, r13, r14, r15};
+constexpr uint8_t perf_order_32[] = {eax, ebx, ecx, edx, esi, edi, ebp, esp, pc};
+
+// struct pt_regs in <asm/ptrace.h>, which is also how the 64-bit NT_PRSTATUS begins.
+constexpr uint8_t kernel_order_64[] = {r15, r14, r13, r12, rbp, rbx, r11, r10, r9, r8,
+                                       rax, rcx, rdx, rsi, rdi, no,  pc,  no,  no, rsp};
+constexpr uint8_t kernel_order_32[] = {no,  no,  no,  no,  ebp, ebx, no, no, no, no,
+                                       eax, ecx, edx, esi, edi, no,  pc, no, no, esp};
+constexpr uint8_t prstatus_order_32[] = {ebx, ecx, edx, esi, edi, ebp, eax, no,
+                                         no,  no,  no,  no,  pc,  no,  no,  esp};
+
+constexpr uint32_t offset_of(uint8_t number) {
+  uint32_t slot = 0;
+  while (kernel_order_64[slot] != number) {
+    ++slot;
+  }
+  return slot * 8;
+}
+
+constexpr uint32_t pt_regs_size = 21 * 8;
+constexpr uint32_t ts_compat = 2;
+constexpr uint64_t every_slot = ~uint64_t{0};
+
+int32_t read_slots(Reader slots, Order order, uint64_t present, uint64_t value_mask,
+                   phost_registers& out) {
+  bool has_pc = false;
+  out.valid = 0;
+  for (size_t slot = 0; slot < order.size(); ++slot) {
+    if ((present >> slot & 1) == 0) {
+      continue;
+    }
+    const uint64_t value = slots.word() & value_mask;
+    if (order[slot] == pc) {
+      out.pc = value;
+      has_pc = true;
+    } else if (order[slot] != no) {
+      out.value[order[slot]] = value;
+      out.valid |= uint64_t{1} << order[slot];
+    }
+  }
+  return has_pc && slots.ok() ? 1 : 0;
+}
+
+}  // namespace
+
+const phost_pt_regs_layout pt_regs_64 = {
+    .size = sizeof(phost_pt_regs_layout),
+    .byte_size = pt_regs_size,
+    .stack_pointer = offset_of(rsp),
+    .arguments = {offset_of(rdi), offset_of(rsi), offset_of(rdx), offset_of(r10), offset_of(r8),
+                  offset_of(r9)}};
+
+const phost_pt_regs_layout pt_regs_32 = {
+    .size = sizeof(phost_pt_regs_layout),
+    .byte_size = pt_regs_size,
+    .stack_pointer = offset_of(rsp),
+    .arguments = {offset_of(rbx), offset_of(rcx), offset_of(rdx), offset_of(rsi), offset_of(rdi),
+                  offset_of(rbp)},
+    .status_mask = ts_compat};
+
+int32_t read_registers_64(uint32_t form, phost_bytes bytes, uint64_t mask, phost_registers* out) {
+  const Reader slots(as_span(bytes));
+  return form == PHOST_REGISTERS_PERF
+             ? read_slots(slots, perf_order_64, mask, UINT64_MAX, *out)
+             : read_slots(slots, kernel_order_64, every_slot, UINT64_MAX, *out);
+}
+
+int32_t read_registers_32(uint32_t form, phost_bytes bytes, uint64_t mask, phost_registers* out) {
+  const Reader slots(as_span(bytes),
+                     {.word_size = uint8_t(form == PHOST_REGISTERS_PRSTATUS ? 4 : 8)});
+  switch (form) {
+    case PHOST_REGISTERS_PERF:
+      return read_slots(slots, perf_order_32, mask, UINT32_MAX, *out);
+    case PHOST_REGISTERS_PT_REGS:
+      return read_slots(slots, kernel_order_32, every_slot, UINT32_MAX, *out);
+    default:
+      return read_slots(slots, prstatus_order_32, every_slot, UINT32_MAX, *out);
+  }
+}
+
+}  // namespace phost::x86

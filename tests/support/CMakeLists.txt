@@ -1,0 +1,9 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(test-support STATIC ${sources})
+target_include_directories(test-support PUBLIC ..)
+target_compile_options(test-support PRIVATE -O0)
+target_link_libraries(test-support PUBLIC phost-loader Catch2::Catch2)
+set_source_files_properties(paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\";PLUGIN_DIR=\"${PHOST_PLUGIN_DIR}\"")
