@@ -3,6 +3,7 @@
 #include <phost/arch.h>
 #include <phost/plugin.h>
 
+#include "generated/uapi.hpp"
 #include "registers.hpp"
 
 namespace phost::x86 {
@@ -20,6 +21,7 @@ constexpr phost_abi abi_32 = {
     .elf_machine = EM_386,
     .word_size = 4,
     .stack_pointer = dwarf32::esp,
+    .uapi = &uapi_i386,
     .pt_regs = &pt_regs_32,
     .unwinders = unwinders,
     .perf_register_mask = perf_mask_32,
@@ -35,6 +37,7 @@ constexpr phost_abi abi_64 = {
     .elf_machine = EM_X86_64,
     .word_size = 8,
     .stack_pointer = dwarf64::rsp,
+    .uapi = &uapi_x86_64,
     .pt_regs = &pt_regs_64,
     .unwinders = unwinders,
     .perf_register_mask = perf_mask_64,

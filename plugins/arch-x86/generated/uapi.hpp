@@ -1,0 +1,9 @@
+// Written by scripts/generate-tables.
+#pragma once
+
+#include <phost/arch.h>
+
+namespace phost {
+extern const phost_uapi uapi_x86_64;
+extern const phost_uapi uapi_i386;
+}  // namespace phost
