@@ -33,6 +33,8 @@ struct phost_event_type {
   void (*print_fields)(const phost_event_type* type, phost_bytes payload,
                        struct phost_emitter* out);
   const void* context; /* its maker's own */
+  /* Like print_fields, but emits one string: the payload as the kernel's own trace shows it. */
+  void (*print_text)(const phost_event_type* type, phost_bytes payload, struct phost_emitter* out);
 };
 
 /* Each kind names its detail, and its payload if it has one. */
