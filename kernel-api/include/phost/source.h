@@ -72,6 +72,8 @@ typedef struct phost_source_info {
   const phost_abi* abi; /* of the kernel that the events come from; null if no plugin knows it */
   const phost_event_type* const* types; /* of its samples */
   uint64_t type_count;
+  /* Where and how a recording was made: lines of untrusted text that end with null. Or null. */
+  const char* const* description;
 } phost_source_info;
 
 /* Every call for one instance comes from the draining thread, which also starts the workload. */
