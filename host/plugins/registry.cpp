@@ -88,7 +88,7 @@ Registry::Registry(const std::vector<std::string>& folders) : phost_host(sized<p
       files.insert(file.path());
     }
     for (const auto& file : files) {
-      if (file.extension() == ".so" && entry_called(file.stem().string()) == nullptr) {
+      if (file.extension() == ".so" && installed_.insert(file.stem().string()).second) {
         entries_.push_back({file.stem().string(), file.string()});
       }
     }

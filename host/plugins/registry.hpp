@@ -35,6 +35,8 @@ class Registry : public phost_host {
   std::vector<const phost_interface*> all(std::string_view id);
   // The implementation from the last named plugin that has one, or null.
   const phost_interface* named(std::string_view id);
+  // Whether the plugin folders hold a file of this name.
+  [[nodiscard]] bool is_installed(const std::string& name) const { return installed_.contains(name); }
   // Loads every plugin, to describe them.
   const std::deque<Entry>& load_all();
 
@@ -51,6 +53,7 @@ class Registry : public phost_host {
 
   std::recursive_mutex mutex_;
   std::string folders_;
+  std::set<std::string> installed_;
   std::deque<Entry> entries_;
   std::map<std::string, std::string, std::less<>> settings_;
   std::set<std::string> told_;

@@ -1,6 +1,7 @@
 // Move-only owners of file descriptors and memory mappings.
 #pragma once
 
+#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -40,6 +41,10 @@ inline int write_all(int fd, std::string_view bytes) {
     const ssize_t written = ::write(fd, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<size_t>(written));
+    } else if (errno == EAGAIN) {
+      // A workload that shares the descriptor can make it non-blocking.
+      pollfd writable{fd, POLLOUT, 0};
+      poll(&writable, 1, -1);
     } else if (errno != EINTR) {
       return errno;
     }

@@ -1,0 +1,46 @@
+// The code objects that traced processes map.
+#pragma once
+
+#include <phost/event.h>
+
+#include <deque>
+#include <phost/cxx/descriptor.hpp>
+#include <string>
+#include <unordered_map>
+
+namespace phost {
+
+// Objects never move or change, so the output thread can follow a frame's pointer without a lock.
+class Objects {
+ public:
+  // Live objects are opened at once, through the process's own view, because the file can be
+  // deleted, replaced or out of reach by the time that a frame needs a name.
+  explicit Objects(bool live) : live_(live) {}
+
+  // For a MAPPING event whose path is not that of generated code.
+  const phost_object* mapped(const phost_event& event);
+  // For the generated code of a process.
+  const phost_object* generated(int32_t pid, const phost_object* jitdump);
+  // For kernel addresses that no mapping covers.
+  const phost_object* kernel();
+
+  static bool is_generated(std::string_view path);
+  static bool is_jitdump(std::string_view path);
+
+ private:
+  struct Object : phost_object {
+    std::string name;
+    Descriptor file;
+    Descriptor root;
+    int64_t modified_ns = 0;
+  };
+
+  Object& add(uint32_t kind, std::string path);
+
+  bool live_;
+  std::deque<Object> objects_;
+  std::unordered_map<std::string, const Object*> by_identity_;
+  const phost_object* kernel_ = nullptr;
+};
+
+}  // namespace phost

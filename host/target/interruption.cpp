@@ -1,0 +1,42 @@
+#include "target/interruption.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <initializer_list>
+
+namespace phost {
+namespace {
+
+std::atomic<int> latest_signal;
+std::atomic<int> signal_count;
+std::atomic<bool> came_from_terminal;
+
+void note_signal(int number, siginfo_t* info, void* /*context*/) {
+  came_from_terminal = info->si_code == SI_KERNEL;
+  latest_signal = number;
+  ++signal_count;
+}
+
+}  // namespace
+
+void catch_interruptions() {
+  struct sigaction action {};
+  action.sa_sigaction = note_signal;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  // nohup leaves SIGHUP ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+    sigaction(SIGHUP, &action, nullptr);
+  }
+  for (const int number : {SIGPIPE, SIGXFSZ}) {
+    std::signal(number, SIG_IGN);
+  }
+}
+
+Interruption interruption() {
+  const int count = signal_count;
+  return {latest_signal, count, came_from_terminal};
+}
+
+}  // namespace phost

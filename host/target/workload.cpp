@@ -1,0 +1,132 @@
+#include "target/workload.hpp"
+
+#include <Poco/StringTokenizer.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+namespace phost {
+namespace {
+
+// 0 if the file can be executed, or else why not.
+int why_not_executable(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || access(path.c_str(), X_OK) != 0) {
+    return errno;
+  }
+  return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
+// Searching before the fork keeps a row of failed execs out of the trace.
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    if (const int problem = why_not_executable(name); problem != 0) {
+      throw WorkloadError(name, problem);
+    }
+    return name;
+  }
+  const char* search = std::getenv("PATH");
+  int problem = ENOENT;
+  for (const std::string& folder :
+       Poco::StringTokenizer(search != nullptr ? search : "/bin:/usr/bin", ":")) {
+    std::string path = folder.empty() ? "." : folder;
+    path.append("/").append(name);
+    const int found = why_not_executable(path);
+    if (found == 0) {
+      return path;
+    }
+    if (found == EACCES && access(path.c_str(), F_OK) == 0) {
+      problem = found;
+    }
+  }
+  throw WorkloadError(name, problem);
+}
+
+[[noreturn]] void run_child(int channel, const char* program, char* const* arguments) {
+  char go = 0;
+  if (read(channel, &go, 1) == 1) {
+    execvp(program, arguments);
+    const int problem = errno;
+    send(channel, &problem, sizeof problem, MSG_NOSIGNAL);
+  }
+  _exit(127);
+}
+
+}  // namespace
+
+WorkloadError::WorkloadError(const std::string& program, int number)
+    : Error(os_error("cannot run '" + program + "'", number,
+                     number == ENOENT
+                         ? "check its name, PATH and any interpreter that it names, or give its path"
+                         : "name a program for this machine that you may execute (chmod +x)")),
+      exit_status_(number == ENOENT ? 127 : 126) {}
+
+Descriptor open_process(pid_t pid) {
+  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+}
+
+Workload::Workload(const std::vector<std::string>& words, bool quiet_stdout)
+    : program_(find_program(words.front())) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (const std::string& word : words) {
+    arguments.push_back(const_cast<char*>(word.c_str()));
+  }
+  arguments.push_back(nullptr);
+
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    throw os_error("cannot start the workload");
+  }
+  channel_ = Descriptor(ends[0]);
+  const Descriptor child_end(ends[1]);
+  pid_ = fork();
+  if (pid_ == 0) {
+    channel_ = {};
+    if (quiet_stdout) {
+      dup2(STDERR_FILENO, STDOUT_FILENO);
+    }
+    run_child(child_end.get(), program_.c_str(), arguments.data());
+  }
+  // If phost inherited SIG_IGN, the kernel would throw the workload's status away.
+  std::signal(SIGCHLD, SIG_DFL);
+  if (pid_ < 0 || !(process_ = open_process(pid_))) {
+    throw os_error("cannot start the workload");
+  }
+}
+
+Workload::~Workload() {
+  if (!released_) {
+    signal(SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
+}
+
+void Workload::release() {
+  released_ = true;
+  send(channel_.get(), "!", 1, MSG_NOSIGNAL);
+}
+
+void Workload::signal(int number) const {
+  syscall(SYS_pidfd_send_signal, process_.get(), number, nullptr, 0);
+}
+
+bool Workload::wait_for_end(int milliseconds) const {
+  pollfd ended{process_.get(), POLLIN, 0};
+  return poll(&ended, 1, milliseconds) == 1;
+}
+
+int Workload::reap() {
+  waitpid(pid_, &wait_status_, 0);
+  int problem = 0;
+  if (recv(channel_.get(), &problem, sizeof problem, MSG_DONTWAIT) == sizeof problem) {
+    throw WorkloadError(program_, problem);
+  }
+  return WIFSIGNALED(wait_status_) ? 128 + WTERMSIG(wait_status_) : WEXITSTATUS(wait_status_);
+}
+
+}  // namespace phost

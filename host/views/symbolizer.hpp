@@ -1,0 +1,64 @@
+// Frames with their names.
+#pragma once
+
+#include <phost/symbols.h>
+
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "plugins/registry.hpp"
+
+namespace phost {
+
+// One place in the code. Lives as long as the symbolizer.
+struct Site {
+  uint32_t id;  // dense from 0, so that a view can cache what it renders in a vector
+  const phost_object* object;  // or null
+  uint64_t offset;
+  std::vector<phost_location> locations;  // innermost first; never empty
+
+  // The object's path, a kernel module's name or "[unknown]".
+  [[nodiscard]] const char* object_name() const;
+};
+
+// Asks the symbols plugin once for each place, and loads it only when a frame needs a name.
+class Symbolizer {
+ public:
+  explicit Symbolizer(Registry& registry) : registry_(registry) {}
+
+  // --no-inline.
+  void define(Options& options);
+  // --symfs and --kallsyms, for a command that reads a recording.
+  void define_replay(Options& options);
+  // Before the first look-up.
+  void want_lines(bool wanted) { lines_ = wanted; }
+
+  const Site& site(const phost_frame& frame, uint64_t time_ns);
+  phost_build_id build_id(const phost_object& object);
+
+ private:
+  struct Slot {
+    const phost_object* object;
+    uint64_t offset;
+    const Site* site;
+    bool is_return;
+  };
+
+  const Instance<phost_symbols>& symbols();
+  Slot& slot_for(const phost_object* object, uint64_t offset, bool is_return);
+  std::span<const phost_location> resolve(const phost_frame& frame, uint64_t time_ns);
+  void grow();
+
+  Registry& registry_;
+  bool no_inline_ = false;
+  bool lines_ = false;
+  std::optional<Instance<phost_symbols>> symbols_;
+  std::deque<Site> sites_;
+  std::vector<Slot> slots_ = std::vector<Slot>(1024);  // open addressing; a power of two
+  std::vector<phost_location> resolved_ = std::vector<phost_location>(512);
+};
+
+}  // namespace phost
