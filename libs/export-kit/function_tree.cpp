@@ -1,0 +1,77 @@
+#include "export-kit/function_tree.hpp"
+
+#include <algorithm>
+#include <phost/cxx/export.hpp>
+
+namespace phost::exports {
+
+FunctionTree::FunctionTree(Identity identity) : identity_(identity) {
+  nodes_.push_back({root, intern({.name = "all"})});
+}
+
+FunctionTree::NodeId FunctionTree::label(NodeId parent, std::string_view name) {
+  return child(parent, intern({.name = name}));
+}
+
+FunctionTree::NodeId FunctionTree::follow(NodeId base, const phost_export_stack& stack) {
+  NodeId node = base;
+  for (const phost_export_stack* part = &stack; part != nullptr; part = part->caller) {
+    if (const Followed known = slot(stacks_, part->id); known.end != root && known.base == base) {
+      node = known.end;
+      break;
+    }
+    unfollowed_.push_back(part);
+  }
+  for (; !unfollowed_.empty(); unfollowed_.pop_back()) {
+    for (const FunctionId function : functions_at(*unfollowed_.back()->site)) {
+      node = child(node, function);
+    }
+    stacks_[unfollowed_.back()->id] = {base, node};
+  }
+  return node;
+}
+
+std::vector<FunctionTree::FunctionId> FunctionTree::path(NodeId node) const {
+  std::vector<FunctionId> functions;
+  for (; node != root; node = nodes_[node].parent) {
+    functions.push_back(nodes_[node].function);
+  }
+  std::ranges::reverse(functions);
+  return functions;
+}
+
+FunctionTree::FunctionId FunctionTree::intern(Function function) {
+  if (identity_ == Identity::name) {
+    function = {.name = function.name};
+  }
+  const auto [found, added] = function_ids_.try_emplace(function, functions_.size());
+  if (added) {
+    functions_.push_back(function);
+  }
+  return found->second;
+}
+
+const std::vector<FunctionTree::FunctionId>& FunctionTree::functions_at(
+    const phost_export_site& site) {
+  std::vector<FunctionId>& functions = slot(sites_, site.id);
+  if (functions.empty()) {
+    const Kind outer = (site.flags & PHOST_SITE_KERNEL) != 0 ? Kind::kernel : Kind::user;
+    for (const phost_export_frame& frame : frames_of(site)) {
+      functions.push_back(
+          intern({frame.function, site.object, frame.inlined != 0 ? Kind::inlined : outer}));
+    }
+    std::ranges::reverse(functions);
+  }
+  return functions;
+}
+
+FunctionTree::NodeId FunctionTree::child(NodeId parent, FunctionId function) {
+  const auto [found, added] =
+      children_.try_emplace(uint64_t{parent} << 32 | function, nodes_.size());
+  if (added) {
+    nodes_.push_back({parent, function});
+  }
+  return found->second;
+}
+
+}  // namespace phost::exports

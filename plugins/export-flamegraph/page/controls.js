@@ -1,0 +1,154 @@
+// The page's state, and the controls that change it. Names from the profile enter the document
+// through textContent only.
+
+const byId = (id) => document.getElementById(id);
+
+function element(tag, textContent, className = "") {
+  return Object.assign(document.createElement(tag), { textContent, className });
+}
+
+const profile = new Profile(JSON.parse(byId("profile").textContent));
+const initialState = { type: 0, thread: -1, range: null, bottomUp: false, zoom: [], search: "" };
+let state = initialState;
+let selection = new Selection(profile, state);
+let functionRows = [];
+
+const palette = new Palette(selection.byFunction());
+const strip = new Strip(byId("strip"), profile, (range) => update({ range }));
+const graph = new Graph(byId("scroller"), palette, {
+  onZoom: (zoom) => update({ zoom }),
+  onHover: showTooltip,
+});
+
+// Null if nothing is searched for. A pattern that is still being typed matches nothing.
+function matchingFunctions(search) {
+  if (search === "") {
+    return null;
+  }
+  let test = (name) => name.toLowerCase().includes(search.toLowerCase());
+  if (/^\/.+\/$/.test(search)) {
+    try {
+      const pattern = new RegExp(search.slice(1, -1));
+      test = (name) => pattern.test(name);
+    } catch {
+      return new Set();
+    }
+  }
+  return new Set(profile.functions.filter((fn) => test(fn.name)));
+}
+
+function amount(weight, count) {
+  const events = `${number(count)} ${count === 1 ? "sample" : "samples"}`;
+  if (profile.types[state.type]?.isTime) {
+    return `${duration(weight)} in ${events}`;
+  }
+  return weight === count ? events : `${number(weight)} events in ${events}`;
+}
+
+function showTooltip(box, { clientX, clientY }) {
+  const tooltip = byId("tooltip");
+  tooltip.hidden = !box;
+  if (!box) {
+    return;
+  }
+  const { fn } = box;
+  const { self, total } = functionRows[fn.id];
+  const whole = selection.weight[0];
+  tooltip.replaceChildren(...[
+    fn.name,
+    fn.kind === Kind.inlined ? `inlined, in ${fn.object}` : fn.object,
+    `Here: ${percent(box.weight, whole)}, ${amount(box.weight, box.count)}`,
+    `Everywhere: ${percent(total, whole)} total, ${percent(self, whole)} self`,
+  ].map((line) => element("div", line)));
+  const above = clientY + 20 + tooltip.offsetHeight > innerHeight;
+  tooltip.style.left = `${Math.min(clientX + 14, innerWidth - tooltip.offsetWidth - 8)}px`;
+  tooltip.style.top = `${Math.max(above ? clientY - tooltip.offsetHeight - 12 : clientY + 20, 0)}px`;
+}
+
+function showHottest(matches) {
+  const rows = functionRows.filter((row) => matches ? row.total > 0 && matches.has(row.fn) : row.self > 0)
+    .sort((a, b) => b.self - a.self || b.total - a.total).slice(0, 100);
+  byId("hottest").replaceChildren(...rows.map(({ fn, self, total }) => {
+    const row = element("button", "");
+    row.title = fn.name;
+    row.append(element("span", fn.name, "name"),
+      ...[self, total].map((weight) => element("span", percent(weight, selection.weight[0]))));
+    row.style.setProperty("--colour", palette.ofFunction(fn));
+    row.style.setProperty("--share", self / Math.max(rows[0].self, 1));
+    row.onclick = () => update({ search: `/^${fn.name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$/` });
+    return row;
+  }));
+}
+
+function update(change) {
+  state = { ...state, ...change };
+  selection = new Selection(profile, state);
+  functionRows = selection.byFunction();
+  const matches = matchingFunctions(state.search);
+  const marks = profile.pathsThrough(matches ?? new Set());
+
+  for (const control of ["type", "thread", "search"]) {
+    byId(control).value = state[control];
+  }
+  byId("top-down").setAttribute("aria-pressed", !state.bottomUp);
+  byId("bottom-up").setAttribute("aria-pressed", state.bottomUp);
+  byId("reset").disabled = !state.range && !state.search && state.zoom.length === 0;
+  byId("matched").textContent = matches ? percent(selection.weightOf(marks), selection.weight[0]) : "";
+  const times = state.range?.map((slot) => duration(slot * profile.slotNs));
+  byId("selection").textContent = (times ? `From ${times[0]} to ${times[1]}: ` : "") +
+    amount(selection.weight[0], selection.count[0]);
+  byId("tooltip").hidden = true;
+
+  showHottest(matches);
+  strip.show(state, marks);
+  graph.show(state.bottomUp ? selection.bottomUp() : selection.topDown(), state.zoom, matches);
+}
+
+function describeProfile() {
+  document.title = `${profile.title} · phost`;
+  byId("title").textContent = profile.title;
+  byId("summary").textContent = [
+    profile.types.map((type) => type.name).join(", "),
+    `${number(profile.eventCount)} samples over ${duration(profile.slotCount * profile.slotNs)}`,
+    profile.incomplete > 0 && `${number(profile.incomplete)} with incomplete stacks`,
+    profile.lost > 0 && `${number(profile.lost)} lost`,
+  ].filter(Boolean).join(" · ");
+
+  profile.types.forEach(({ name }, index) => byId("type").add(new Option(name, index)));
+  profile.threads.forEach(({ comm, tid }, index) =>
+    byId("thread").add(new Option(`${comm} ${tid}`, index)));
+  byId("type").hidden = profile.types.length < 2;
+  byId("thread").hidden = profile.threads.length < 2;
+
+  for (const object of palette.objects.slice(0, 6)) {
+    const entry = element("span", baseName(object) || "unknown");
+    entry.style.setProperty("--colour", palette.ofObject(object));
+    byId("legend").append(entry);
+  }
+  if (profile.functions.some((fn) => fn.kind === Kind.inlined)) {
+    byId("legend").append(element("div", "Paler boxes are inlined"));
+  }
+}
+
+const reset = () => update({ range: null, zoom: [], search: "" });
+
+byId("type").onchange = ({ target }) => update({ type: Number(target.value) });
+byId("thread").onchange = ({ target }) => update({ thread: Number(target.value) });
+byId("search").oninput = ({ target }) => update({ search: target.value });
+byId("top-down").onclick = () => update({ bottomUp: false, zoom: [] });
+byId("bottom-up").onclick = () => update({ bottomUp: true, zoom: [] });
+byId("reset").onclick = reset;
+addEventListener("keydown", (event) => {
+  const find = event.key === "f" ? event.ctrlKey || event.metaKey : event.key === "/";
+  if (event.key === "Escape") {
+    reset();
+  } else if (find && event.target !== byId("search")) {
+    event.preventDefault();
+    byId("search").select();
+  }
+});
+addEventListener("resize", () => update({}));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => update({}));
+
+describeProfile();
+update({});

@@ -1,0 +1,68 @@
+// Colours, numbers as text, and canvases.
+
+const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
+const percent = (part, whole) => `${(whole > 0 ? 100 * part / whole : 0).toFixed(1)}%`;
+const number = (value) => Math.round(value).toLocaleString("en-US");
+
+function duration(ns) {
+  const [scale, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([least]) => ns >= least) ??
+    [1, "ns"];
+  return ns === 0 ? "0" : `${Number((ns / scale).toPrecision(4))} ${unit}`;
+}
+
+// Each object has a hue, the busiest ones the warmest. Within it a function's shade depends on its
+// name alone, and inlined functions are paler.
+class Palette {
+  static hues = [26, 168, 48, 340, 96, 190, 4, 135];
+  static kernelHue = 215;
+
+  constructor(rows) {
+    const weights = new Map();
+    const kernel = new Set();
+    for (const { fn, self } of rows.filter((row) => row.fn.kind !== Kind.label)) {
+      weights.set(fn.object, (weights.get(fn.object) ?? 0) + self);
+      if (fn.kind === Kind.kernel) {
+        kernel.add(fn.object);
+      }
+    }
+    this.objects = [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
+    let next = 0;
+    this.hueOf = new Map(this.objects.map((object) => [object,
+      kernel.has(object) ? Palette.kernelHue : Palette.hues[next++ % Palette.hues.length]]));
+    this.colours = [];
+  }
+
+  ofObject(object) {
+    return `hsl(${this.hueOf.get(object)} 78% 62%)`;
+  }
+
+  ofFunction(fn) {
+    return this.colours[fn.id] ??= this.shade(fn);
+  }
+
+  shade({ name, object, kind }) {
+    if (kind === Kind.label) {
+      return "hsl(220 16% 78%)";
+    }
+    let hash = 0;
+    for (const character of name) {
+      hash = Math.imul(hash ^ character.codePointAt(0), 0x9e3779b1) >>> 0;
+    }
+    const hue = this.hueOf.get(object);
+    const saturation = hue < 60 ? 92 : 58;
+    const lightness = (kind === Kind.inlined ? 77 : 61) + (hash >>> 16) % 7;
+    return `hsl(${hue - 13 + (hash >>> 24) % 27} ${saturation}% ${lightness}%)`;
+  }
+}
+
+// Clears a canvas, and gives a context that counts in CSS pixels and is sharp on any screen.
+function freshContext(canvas) {
+  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = `11.5px ${getComputedStyle(canvas).fontFamily}`;
+  context.textBaseline = "middle";
+  return context;
+}

@@ -1,0 +1,131 @@
+// A flame graph as one HTML file: the page, with the profile inside it as JSON. page/profile.js
+// describes the data.
+#include <fmt/core.h>
+#include <phost/stack.h>
+
+#include <map>
+#include <phost/cxx/export.hpp>
+#include <string>
+
+#include "export-kit/function_tree.hpp"
+#include "export-kit/json_string.hpp"
+#include "time_cells.hpp"
+
+namespace phost::exports {
+namespace {
+
+constexpr std::string_view page =
+#include "page.inc"
+    ;
+constexpr std::string_view placeholder = "PROFILE_AS_JSON";
+constexpr size_t placeholder_at = page.find(placeholder);
+static_assert(placeholder_at != std::string_view::npos);
+
+// Numbers things from 0 in the order in which they are first met.
+template <class Key>
+class Numbering {
+ public:
+  uint32_t operator()(const Key& key) {
+    const auto [found, added] = numbers_.try_emplace(key, keys_.size());
+    if (added) {
+      keys_.push_back(key);
+    }
+    return found->second;
+  }
+  [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
+
+ private:
+  std::map<Key, uint32_t> numbers_;
+  std::vector<Key> keys_;
+};
+
+class FlameGraph {
+ public:
+  explicit FlameGraph(phost_export_output& output) : output_(output) {}
+
+  void add(const phost_export_event& event) {
+    if (event.kind == PHOST_EXPORT_LOST) {
+      lost_ += event.weight;
+    }
+    if (!is_measurement(event)) {
+      return;
+    }
+    const uint32_t thread = threads_(event.thread);
+    FunctionTree::NodeId& base = slot(bases_, thread);
+    if (base == FunctionTree::root) {
+      base = tree_.label(FunctionTree::root, event.thread->comm);
+    }
+    cells_.add({event.time_ns, types_(event.type), thread, tree_.follow(base, *event.stack), 1,
+                event.weight});
+    if (event.stack_end > PHOST_STACK_COMPLETE && event.stack_end != PHOST_STACK_UNVERIFIED) {
+      ++incomplete_;
+    }
+  }
+
+  void finish() {
+    const auto& cells = cells_.merged();
+    write(output_, page.substr(0, placeholder_at));
+    write(output_, fmt::format(R"({{"title":{},"slotNs":{},"lost":{},"incomplete":{})",
+                               json_string(output_.title), cells_.slot_ns(), lost_, incomplete_));
+    write_array("types", types_.keys(), [](const phost_export_type* type) {
+      return fmt::format(R"({{"name":{},"isTime":{}}})", json_string(type->name),
+                         type->unit == PHOST_UNIT_NANOSECONDS);
+    });
+    write_array("threads", threads_.keys(), [](const phost_export_thread* thread) {
+      return fmt::format(R"({{"comm":{},"tid":{}}})", json_string(thread->comm), thread->tid);
+    });
+    Numbering<std::string_view> objects;
+    write_array("functions", tree_.functions(), [&](const FunctionTree::Function& function) {
+      return fmt::format("[{},{},{}]", json_string(function.name), objects(function.object),
+                         static_cast<int>(function.kind));
+    });
+    write_array("objects", objects.keys(), json_string);
+    write_array("nodes", tree_.nodes(), [id = 0U](const FunctionTree::Node& node) mutable {
+      return fmt::format("{},{}", id++ - node.parent, node.function);
+    });
+    uint64_t previous_ns = cells.empty() ? 0 : cells.front().time_ns;
+    write_array("cells", cells, [&](const TimeCells::Cell& cell) {
+      const uint64_t step = cell.time_ns - std::exchange(previous_ns, cell.time_ns);
+      return fmt::format("{},{},{},{},{},{}", step / cells_.slot_ns(), cell.type, cell.thread,
+                         cell.node, cell.count, cell.weight);
+    });
+    write(output_, "}");
+    write(output_, page.substr(placeholder_at + placeholder.size()));
+  }
+
+ private:
+  template <class Item, class Render>
+  void write_array(std::string_view key, const std::vector<Item>& items, Render render) {
+    write(output_, fmt::format(",\n\"{}\":[", key));
+    std::string_view separator;
+    for (const Item& item : items) {
+      write(output_, std::exchange(separator, ","));
+      write(output_, render(item));
+    }
+    write(output_, "]");
+  }
+
+  phost_export_output& output_;
+  FunctionTree tree_{FunctionTree::Identity::name_object_and_kind};
+  Numbering<const phost_export_type*> types_;
+  Numbering<const phost_export_thread*> threads_;
+  std::vector<FunctionTree::NodeId> bases_;  // by the number of the thread
+  TimeCells cells_;
+  uint64_t lost_ = 0;
+  uint64_t incomplete_ = 0;
+};
+
+constexpr phost_export table = export_table<FlameGraph>("html");
+constexpr phost_interface provides[] = {{PHOST_EXPORT_ID, "flamegraph", &table}, {}};
+
+}  // namespace
+}  // namespace phost::exports
+
+const phost_plugin phost_plugin_v1 = {
+    .size = sizeof(phost_plugin),
+    .oldest_host = 1,
+    .name = "export-flamegraph",
+    .version = PHOST_VERSION,
+    .summary = "a flame graph in one HTML file, with zoom, search and a time range",
+    .provides = phost::exports::provides,
+};

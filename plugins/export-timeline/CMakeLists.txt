@@ -1,0 +1,1 @@
+phost_add_plugin(export-timeline export-kit fmt::fmt)

@@ -1,0 +1,2 @@
+phost_add_tests(export-pprof)
+add_dependencies(test-export-pprof export-pprof)

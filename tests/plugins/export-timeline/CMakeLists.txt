@@ -1,0 +1,2 @@
+phost_add_tests(export-timeline)
+add_dependencies(test-export-timeline export-timeline)
