@@ -4,3 +4,16 @@ find_package(Poco REQUIRED COMPONENTS Foundation Util)
 add_library(phost-loader STATIC plugins/registry.cpp plugins/plugin_file.cpp text/escape.cpp)
 target_include_directories(phost-loader PUBLIC .)
 target_link_libraries(phost-loader PUBLIC phost-api fmt::fmt PRIVATE Poco::Foundation)
+
+# All but the commands, which tests reach through the program.
+file(GLOB core_sources CONFIGURE_DEPENDS
+  cli/*.cpp model/*.cpp pipeline/*.cpp target/*.cpp text/output.cpp)
+add_library(phost-core STATIC ${core_sources})
+target_link_libraries(phost-core PUBLIC phost-loader Threads::Threads PRIVATE Poco::Util)
+
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS commands/*.cpp views/*.cpp)
+add_executable(phost main.cpp ${command_sources})
+set_target_properties(phost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_compile_definitions(phost PRIVATE
+  PHOST_VERSION="${PROJECT_VERSION}" PHOST_PLUGIN_DIR="${PHOST_PLUGIN_DIR}")
+target_link_libraries(phost PRIVATE phost-core Poco::Foundation)

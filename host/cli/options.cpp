@@ -26,8 +26,8 @@ Poco::Util::OptionSet option_set(std::vector<Definition> definitions) {
   std::ranges::sort(definitions, {}, [](const Definition& each) { return each.name.word; });
   Poco::Util::OptionSet set;
   for (const Definition& each : definitions) {
-    Poco::Util::Option option(each.name.word, std::string(each.name.letter != 0 ? 1 : 0, each.name.letter),
-                              each.help);
+    Poco::Util::Option option(
+        each.name.word, std::string(each.name.letter != 0 ? 1 : 0, each.name.letter), each.help);
     if (!each.argument.empty()) {
       option.argument(each.argument, !each.accepts);
     }
@@ -149,7 +149,8 @@ void Options::action(Name name, std::string help, std::function<void(bool)> hand
 }
 
 void Options::value(Name name, std::string argument, std::string help, Handler handler) {
-  definitions_.push_back({std::move(name), std::move(argument), std::move(help), std::move(handler)});
+  definitions_.push_back(
+      {std::move(name), std::move(argument), std::move(help), std::move(handler)});
 }
 
 void Options::text(Name name, std::string argument, std::string help, std::string& target) {
@@ -178,7 +179,8 @@ void Options::number(Name name, std::string help, uint64_t& target) {
 void Options::optional_value(Name name, std::string argument, std::string help, Handler handler,
                              std::function<bool(const std::string&)> accepts) {
   value(std::move(name), std::move(argument), std::move(help), std::move(handler));
-  definitions_.back().accepts = accepts ? std::move(accepts) : [](const std::string&) { return true; };
+  definitions_.back().accepts =
+      accepts ? std::move(accepts) : [](const std::string&) { return true; };
 }
 
 std::vector<std::string> Options::parse(std::span<const std::string> words) const {

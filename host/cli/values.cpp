@@ -22,7 +22,8 @@ bool read_whole(std::string_view text, Number& value) {
 uint64_t parse_number(std::string_view text, uint64_t maximum) {
   uint64_t value = 0;
   if (!read_whole(text, value) || value > maximum) {
-    throw Error(PHOST_BAD_INPUT, fmt::format("'{}' is not a whole number from 0 to {}", text, maximum));
+    throw Error(PHOST_BAD_INPUT,
+                fmt::format("'{}' is not a whole number from 0 to {}", text, maximum));
   }
   return value;
 }
@@ -37,7 +38,8 @@ double parse_decimal(std::string_view text) {
 
 uint64_t parse_buffer_size(std::string_view text) {
   constexpr uint64_t largest = uint64_t{1} << 30;
-  const size_t power = text.empty() ? std::string_view::npos : std::string_view("BKMG").find(text.back());
+  const size_t power =
+      text.empty() ? std::string_view::npos : std::string_view("BKMG").find(text.back());
   auto unit = static_cast<uint64_t>(getpagesize());
   if (power != std::string_view::npos) {
     unit = uint64_t{1} << (10 * power);
@@ -52,7 +54,8 @@ std::vector<int32_t> parse_ranges(std::string_view text) {
   for (const std::string& item : split_list(text)) {
     const size_t dash = item.find('-');
     const uint64_t first = parse_number(item.substr(0, dash), highest);
-    const uint64_t last = dash == std::string::npos ? first : parse_number(item.substr(dash + 1), highest);
+    const uint64_t last =
+        dash == std::string::npos ? first : parse_number(item.substr(dash + 1), highest);
     if (last < first) {
       throw Error(PHOST_BAD_INPUT, fmt::format("the range '{}' runs backwards", item));
     }

@@ -21,7 +21,8 @@ std::string describe(const Registry::Entry& entry) {
   }
   const phost_plugin& plugin = *entry.plugin;
   text = printable(fmt::format("{} {}: {}", plugin.name, plugin.version,
-                               plugin.summary != nullptr ? plugin.summary : "")) + "\n";
+                               plugin.summary != nullptr ? plugin.summary : "")) +
+         "\n";
   row("file", entry.path);
   for (const phost_interface* offered = plugin.provides; offered->id != nullptr; ++offered) {
     row("provides", fmt::format("{} ({})", offered->id, offered->name));

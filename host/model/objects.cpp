@@ -35,13 +35,14 @@ Descriptor open_regular(const std::string& path, uint64_t inode) {
       (inode != 0 && status.st_ino != inode)) {
     return {};
   }
-  return Descriptor(open(fmt::format("/proc/self/fd/{}", place.get()).c_str(), O_RDONLY | O_CLOEXEC));
+  return Descriptor(
+      open(fmt::format("/proc/self/fd/{}", place.get()).c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 Descriptor open_mapped(int32_t pid, const phost_mapped& mapped, const std::string& path) {
-  for (const std::string& candidate :
-       {fmt::format("/proc/{}/map_files/{:x}-{:x}", pid, mapped.start, mapped.start + mapped.length),
-        fmt::format("/proc/{}/root{}", pid, path), path}) {
+  for (const std::string& candidate : {fmt::format("/proc/{}/map_files/{:x}-{:x}", pid,
+                                                   mapped.start, mapped.start + mapped.length),
+                                       fmt::format("/proc/{}/root{}", pid, path), path}) {
     if (Descriptor file = open_regular(candidate, mapped.inode)) {
       return file;
     }
@@ -88,12 +89,13 @@ const phost_object* Objects::mapped(const phost_event& event) {
   const uint32_t kind = kind_of(event, path);
   // The 32-bit and 64-bit vdsos share a name, and differ in where they are mapped.
   const bool is_low_vdso = kind == PHOST_OBJECT_VDSO && mapped.start <= UINT32_MAX;
-  const Object*& known = by_identity_[fmt::format(
-      "{} {} {} {} {}", mapped.device, mapped.inode, is_low_vdso,
-      as_text({mapped.build_id.bytes, mapped.build_id.length}), path)];
+  const Object*& known =
+      by_identity_[fmt::format("{} {} {} {} {}", mapped.device, mapped.inode, is_low_vdso,
+                               as_text({mapped.build_id.bytes, mapped.build_id.length}), path)];
 
   const bool opens = live_ && kind == PHOST_OBJECT_FILE;
-  if (known != nullptr && (!opens || (known->file && modified_ns(known->file) == known->modified_ns))) {
+  if (known != nullptr &&
+      (!opens || (known->file && modified_ns(known->file) == known->modified_ns))) {
     return known;
   }
   Descriptor file = opens ? open_mapped(event.pid, mapped, path) : Descriptor();

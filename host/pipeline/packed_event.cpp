@@ -24,7 +24,9 @@ struct Header {
 
 constexpr size_t padded(size_t size) { return (size + 7) & ~size_t{7}; }
 
-size_t detail_size(const Event& event) { return event.detail != nullptr ? event.as<uint32_t>() : 0; }
+size_t detail_size(const Event& event) {
+  return event.detail != nullptr ? event.as<uint32_t>() : 0;
+}
 
 // Visits each array that a sample points to. The visitor may change the pointer, and the walk goes
 // on through the new one.
@@ -70,8 +72,9 @@ size_t packed_size(const Event& event) {
                 event.frames.size_bytes();
   if (event.stack != nullptr) {
     size += sizeof *event.stack;
-    for_each_array(*event.stack,
-                   [&](const auto* array, size_t count) { size += padded(array_size(array, count)); });
+    for_each_array(*event.stack, [&](const auto* array, size_t count) {
+      size += padded(array_size(array, count));
+    });
   }
   return size;
 }
@@ -96,7 +99,8 @@ void pack(const Event& event, uint8_t* to) {
   append(to, event.payload.data, event.payload.size);
   append(to, event.frames.data(), event.frames.size_bytes());
   if (event.stack != nullptr) {
-    auto* sample = reinterpret_cast<phost_stack_sample*>(append(to, event.stack, sizeof *event.stack));
+    auto* sample =
+        reinterpret_cast<phost_stack_sample*>(append(to, event.stack, sizeof *event.stack));
     for_each_array(*sample, [&](auto*& array, size_t count) {
       place(array, append(to, array, array_size(array, count)));
     });
@@ -117,13 +121,14 @@ uint8_t* unpack(uint8_t* from, Event& out) {
   out.stack_end = header.stack_end;
   out.detail = header.detail_words != 0 ? take(header.detail_words * 8) : nullptr;
   out.payload = {take(header.payload_size), header.payload_size};
-  out.frames = {reinterpret_cast<const phost_frame*>(take(header.frame_count * sizeof(phost_frame))),
-                header.frame_count};
+  out.frames = {
+      reinterpret_cast<const phost_frame*>(take(header.frame_count * sizeof(phost_frame))),
+      header.frame_count};
   out.stack = nullptr;
   if (header.has_sample) {
     auto* sample = reinterpret_cast<phost_stack_sample*>(take(sizeof(phost_stack_sample)));
-    for_each_array(*sample,
-                   [&](auto*& array, size_t count) { place(array, take(array_size(array, count))); });
+    for_each_array(
+        *sample, [&](auto*& array, size_t count) { place(array, take(array_size(array, count))); });
     out.stack = sample;
   }
   return from;

@@ -26,7 +26,9 @@ void allow_many_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-bool changes_model(uint32_t kind) { return kind >= PHOST_EVENT_MAPPING && kind <= PHOST_EVENT_GONE; }
+bool changes_model(uint32_t kind) {
+  return kind >= PHOST_EVENT_MAPPING && kind <= PHOST_EVENT_GONE;
+}
 
 }  // namespace
 
@@ -35,7 +37,8 @@ const phost_abi& native_abi(Registry& registry) {
   uname(&system);
   const phost_abi* abi = abi_of_machine(registry, system.machine);
   if (abi == nullptr) {
-    throw Error(PHOST_UNSUPPORTED, fmt::format("no plugin knows the architecture {}", system.machine),
+    throw Error(PHOST_UNSUPPORTED,
+                fmt::format("no plugin knows the architecture {}", system.machine),
                 "install its arch- plugin; 'phost plugins' shows what is installed");
   }
   return *abi;
@@ -136,8 +139,8 @@ bool Pipeline::deliver(const phost_event& raw) {
   if (changes_model(event.kind)) {
     mapped.object = processes_.apply(event);
     event.frames = {&mapped, mapped.object != nullptr ? 1U : 0U};
-  } else if (event.kind == PHOST_EVENT_STATUS && target_ != nullptr && target_->workload() != nullptr &&
-             event.pid == target_->workload()->pid()) {
+  } else if (event.kind == PHOST_EVENT_STATUS && target_ != nullptr &&
+             target_->workload() != nullptr && event.pid == target_->workload()->pid()) {
     target_->workload()->note_status(event.as<phost_status_change>().wait_status);
   }
   if (event.time_ns < start_ns_ && !changes_model(event.kind)) {

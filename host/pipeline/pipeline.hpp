@@ -30,14 +30,19 @@ const phost_abi& native_abi(Registry& registry);
 class Pipeline {
  public:
   // Live, for a prepared target.
-  Pipeline(Registry& registry, const StackOptions& stacks, Target& target, const LiveRequest& request);
-  // From a recording. With PHOST_FEED_SYSCALLS, recorded syscalls arrive as such and not as samples.
-  Pipeline(Registry& registry, const StackOptions& stacks, const std::string& path, uint32_t feeds = 0);
+  Pipeline(Registry& registry, const StackOptions& stacks, Target& target,
+           const LiveRequest& request);
+  // From a recording. With PHOST_FEED_SYSCALLS, recorded syscalls arrive as such and not as
+  // samples.
+  Pipeline(Registry& registry, const StackOptions& stacks, const std::string& path,
+           uint32_t feeds = 0);
 
   // The traced kernel's. Null for a recording of an architecture that no plugin knows.
   [[nodiscard]] const phost_abi* abi() const { return abi_; }
   // Those known at the start. A recording in a pipe can bring more.
   [[nodiscard]] std::span<const phost_event_type* const> types() const { return types_; }
+  // What the first source, such as a recording, says of itself.
+  [[nodiscard]] const phost_source_info& info() const { return sources_.first_info(); }
   // What samples of a type hold, or with null what syscall entries do.
   phost_stack_request stack_request(const phost_event_type* type) { return stacks_->request(type); }
 

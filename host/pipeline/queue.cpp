@@ -20,7 +20,8 @@ off_t whole_pages(size_t size) {
 
 Descriptor create_spill_file() {
   // /tmp is often kept in memory, which is what spilling is meant to save.
-  for (const char* folder : {static_cast<const char*>(secure_getenv("TMPDIR")), "/var/tmp", "/tmp"}) {
+  for (const char* folder :
+       {static_cast<const char*>(secure_getenv("TMPDIR")), "/var/tmp", "/tmp"}) {
     if (folder != nullptr) {
       if (Descriptor file{open(folder, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600)}) {
         return file;
@@ -123,7 +124,8 @@ bool Queue::spill(Block& block) {
   if (!file_) {
     file_ = create_spill_file();
   }
-  if (pwrite(file_.get(), block.bytes.get(), block.size, file_end_) != static_cast<ssize_t>(block.size)) {
+  if (pwrite(file_.get(), block.bytes.get(), block.size, file_end_) !=
+      static_cast<ssize_t>(block.size)) {
     return false;
   }
   block.file_offset = file_end_;

@@ -43,7 +43,8 @@ Sources::~Sources() {
 
 void Sources::open(Registry& registry, const phost_source_request& request) {
   uint32_t feeds = request.feeds;
-  std::vector<phost_sample_request> samples(request.samples, request.samples + request.sample_count);
+  std::vector<phost_sample_request> samples(request.samples,
+                                            request.samples + request.sample_count);
   std::optional<Error> refusal;
   const char* substitute = nullptr;
 
@@ -52,7 +53,8 @@ void Sources::open(Registry& registry, const phost_source_request& request) {
     Open source{.table = &table, .request = request};
     std::vector<phost_sample_request> others;
     for (const phost_sample_request& sample : samples) {
-      (table.accepts != nullptr && table.accepts(&sample) != 0 ? source.samples : others).push_back(sample);
+      (table.accepts != nullptr && table.accepts(&sample) != 0 ? source.samples : others)
+          .push_back(sample);
     }
     const uint32_t share = share_of(table, feeds, !source.samples.empty());
     if (share == 0 && source.samples.empty()) {
@@ -79,14 +81,16 @@ void Sources::open(Registry& registry, const phost_source_request& request) {
     samples = std::move(others);
   }
 
-  if (!samples.empty() || (feeds & ~(PHOST_FEED_SIGNALS | PHOST_FEED_STATUS)) != 0 || open_.empty()) {
+  if (!samples.empty() || (feeds & ~(PHOST_FEED_SIGNALS | PHOST_FEED_STATUS)) != 0 ||
+      open_.empty()) {
     throw refusal.value_or(Error(PHOST_UNSUPPORTED, "no source plugin can deliver these events",
                                  "install source-bpf, source-perf, source-ptrace and source-file; "
                                  "'phost plugins' shows what is installed"));
   }
   if (substitute != nullptr) {
     const std::string_view causes = refusal->what();
-    registry.tell(fmt::format("{}; using {} instead", causes.substr(0, causes.find("; and")), substitute));
+    registry.tell(
+        fmt::format("{}; using {} instead", causes.substr(0, causes.find("; and")), substitute));
   }
 }
 

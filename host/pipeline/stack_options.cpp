@@ -6,7 +6,8 @@
 namespace phost {
 
 void StackOptions::define(Options& options, Registry& registry) {
-  options.number({0, "max-stack"}, "cut stacks after N frames, not counting inlined ones", max_stack);
+  options.number({0, "max-stack"}, "cut stacks after N frames, not counting inlined ones",
+                 max_stack);
   options.value({0, "unwind-style"}, "ENGINE", "the DWARF unwinder's engine: libdw or libunwind",
                 [&registry](const std::string& engine) { registry.set("unwind.style", engine); });
   options.action({0, "stitch-lbr"}, "lengthen LBR stacks from the thread's earlier ones",

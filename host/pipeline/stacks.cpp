@@ -54,7 +54,8 @@ void Stacks::require_supported(const std::string& mode) const {
     supported += fmt::format("{}--call-graph {}", supported.empty() ? "" : " or ", *name);
   }
   if (named == nullptr || mode != named->name || registry_.is_installed("unwind-" + mode)) {
-    throw Error(PHOST_UNSUPPORTED, fmt::format("there is no '{}' unwinding on {}", mode, abi_->name),
+    throw Error(PHOST_UNSUPPORTED,
+                fmt::format("there is no '{}' unwinding on {}", mode, abi_->name),
                 "use " + supported);
   }
 }
@@ -75,14 +76,16 @@ const Stacks::Plan& Stacks::plan(const phost_event_type* type) {
     return found->second;
   }
   Plan plan;
-  const uint32_t limit = type != nullptr && type->max_stack != 0 && (live_ || options_.max_stack == 0)
-                             ? type->max_stack
-                             : options_.max_stack;
+  const uint32_t limit =
+      type != nullptr && type->max_stack != 0 && (live_ || options_.max_stack == 0)
+          ? type->max_stack
+          : options_.max_stack;
   plan.max_frames = limit != 0 ? std::min(limit, frame_limit) : frame_limit;
   if (const std::string mode = mode_for(type); mode != no_stacks) {
     plan.unwinder = &unwinder(mode);
     plan.request = (*plan.unwinder)->request;
-    const uint32_t bytes = type != nullptr && type->stack_bytes != 0 ? type->stack_bytes : options_.stack_bytes;
+    const uint32_t bytes =
+        type != nullptr && type->stack_bytes != 0 ? type->stack_bytes : options_.stack_bytes;
     plan.request.memory_limit = bytes != 0 ? bytes : plan.request.memory_limit;
     plan.request.needs |= type != nullptr ? PHOST_NEED_KERNEL_CHAIN : 0;
   }
@@ -124,19 +127,22 @@ uint32_t Stacks::user_frames(const Event& event, const Plan& plan, Processes& pr
   const phost_address_space& space = processes.space(event);
   const uint32_t room = plan.max_frames - count;
   // A kernel thread has no user side.
-  if (count != 0 && raw.registers == nullptr && raw.user_chain_count == 0 && space.mapping_count == 0) {
+  if (count != 0 && raw.registers == nullptr && raw.user_chain_count == 0 &&
+      space.mapping_count == 0) {
     return PHOST_STACK_COMPLETE;
   }
   // Without an architecture plugin for a recording, its chains can still be shown as they are.
   if (raw.user_chain_end != PHOST_STACK_NONE || event.abi == nullptr) {
     for (uint32_t i = 0; i < std::min(raw.user_chain_count, room); ++i) {
-      frames_[count++] = frame_at(space, raw.user_chain[i],
-                                  raw.user_chain_flags != nullptr ? raw.user_chain_flags[i] : chain_flags(i));
+      frames_[count++] =
+          frame_at(space, raw.user_chain[i],
+                   raw.user_chain_flags != nullptr ? raw.user_chain_flags[i] : chain_flags(i));
     }
     if (raw.user_chain_count > room) {
       return PHOST_STACK_MAX_FRAMES;
     }
-    return raw.user_chain_end != PHOST_STACK_NONE ? raw.user_chain_end : uint32_t{PHOST_STACK_UNVERIFIED};
+    return raw.user_chain_end != PHOST_STACK_NONE ? raw.user_chain_end
+                                                  : uint32_t{PHOST_STACK_UNVERIFIED};
   }
   phost_unwind_job job{.size = sizeof job,
                        .tid = event.tid,

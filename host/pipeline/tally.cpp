@@ -32,7 +32,8 @@ constexpr Reason reasons[] = {
     {"bad-frame",
      "the frame chain is broken; use --call-graph dwarf, or rebuild with -fno-omit-frame-pointer"},
     {"no-registers", "the thread had no user state, as during an exec or an exit"},
-    {"branch-record-full", "the stack is deeper than the processor's record; try --stitch-lbr or --call-graph dwarf"},
+    {"branch-record-full",
+     "the stack is deeper than the processor's record; try --stitch-lbr or --call-graph dwarf"},
     {"unverified", ""},
 };
 
@@ -57,21 +58,23 @@ std::vector<std::string> Tally::summary() const {
   std::vector<std::string> lines;
   if (lost_ != 0) {
     lines.push_back(fmt::format(
-        "{} events were lost; take fewer events, or give the kernel a larger buffer with -m", lost_));
+        "{} events were lost; take fewer events, or give the kernel a larger buffer with -m",
+        lost_));
   }
   if (incomplete_ == 0) {
     return lines;
   }
-  lines.push_back(fmt::format("{} of {} stacks ({:.2f}%) are incomplete", incomplete_, stacks_,
-                              100.0 * static_cast<double>(incomplete_) / static_cast<double>(stacks_)));
+  lines.push_back(
+      fmt::format("{} of {} stacks ({:.2f}%) are incomplete", incomplete_, stacks_,
+                  100.0 * static_cast<double>(incomplete_) / static_cast<double>(stacks_)));
   std::vector<std::pair<decltype(stops_)::key_type, uint64_t>> worst(stops_.begin(), stops_.end());
   std::ranges::stable_sort(worst, std::greater(), [](const auto& stop) { return stop.second; });
   worst.resize(std::min(worst.size(), most_reasons));
   for (const auto& [where, count] : worst) {
     const Reason& reason = reason_of(where.first);
-    lines.push_back(fmt::format("  {} end with {}{}: {}", count, reason.name,
-                                where.second != nullptr ? fmt::format(" in {}", where.second->path) : "",
-                                reason.remedy));
+    lines.push_back(fmt::format(
+        "  {} end with {}{}: {}", count, reason.name,
+        where.second != nullptr ? fmt::format(" in {}", where.second->path) : "", reason.remedy));
   }
   return lines;
 }

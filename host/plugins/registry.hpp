@@ -36,7 +36,9 @@ class Registry : public phost_host {
   // The implementation from the last named plugin that has one, or null.
   const phost_interface* named(std::string_view id);
   // Whether the plugin folders hold a file of this name.
-  [[nodiscard]] bool is_installed(const std::string& name) const { return installed_.contains(name); }
+  [[nodiscard]] bool is_installed(const std::string& name) const {
+    return installed_.contains(name);
+  }
   // Loads every plugin, to describe them.
   const std::deque<Entry>& load_all();
 

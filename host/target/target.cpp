@@ -4,6 +4,7 @@
 #include <mntent.h>
 #include <pwd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <phost/cxx/plugin.hpp>
@@ -78,7 +79,8 @@ void Target::define(Options& options) {
 }
 
 bool Target::chosen() const {
-  return !pids_.empty() || !tids_.empty() || all_ || !cpus_.empty() || uid_ >= 0 || !cgroup_.empty();
+  return !pids_.empty() || !tids_.empty() || all_ || !cpus_.empty() || uid_ >= 0 ||
+         !cgroup_.empty();
 }
 
 void Target::prepare(const std::vector<std::string>& words, int output_fd, bool binary_output) {

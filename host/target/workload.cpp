@@ -59,10 +59,11 @@ std::string find_program(const std::string& name) {
 }  // namespace
 
 WorkloadError::WorkloadError(const std::string& program, int number)
-    : Error(os_error("cannot run '" + program + "'", number,
-                     number == ENOENT
-                         ? "check its name, PATH and any interpreter that it names, or give its path"
-                         : "name a program for this machine that you may execute (chmod +x)")),
+    : Error(
+          os_error("cannot run '" + program + "'", number,
+                   number == ENOENT
+                       ? "check its name, PATH and any interpreter that it names, or give its path"
+                       : "name a program for this machine that you may execute (chmod +x)")),
       exit_status_(number == ENOENT ? 127 : 126) {}
 
 Descriptor open_process(pid_t pid) {

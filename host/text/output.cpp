@@ -18,9 +18,8 @@ Descriptor create_private(const std::string& path) {
     throw failure();
   }
   // A file that was there before may be one that others can read.
-  if (S_ISREG(status.st_mode) &&
-      (((status.st_mode & 077) != 0 && fchmod(file.get(), 0600) != 0) ||
-       (status.st_size != 0 && ftruncate(file.get(), 0) != 0))) {
+  if (S_ISREG(status.st_mode) && (((status.st_mode & 077) != 0 && fchmod(file.get(), 0600) != 0) ||
+                                  (status.st_size != 0 && ftruncate(file.get(), 0) != 0))) {
     throw failure();
   }
   return file;

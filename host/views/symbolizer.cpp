@@ -1,5 +1,7 @@
 #include "views/symbolizer.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 namespace phost {
@@ -31,7 +33,8 @@ void Symbolizer::define_replay(Options& options) {
       registry_.set(key, path);
     };
   };
-  options.value({0, "symfs"}, "DIR", "look for the recorded files below this folder", set("symbols.symfs"));
+  options.value({0, "symfs"}, "DIR", "look for the recorded files below this folder",
+                set("symbols.symfs"));
   options.value({0, "kallsyms"}, "FILE", "name kernel frames from this copy of /proc/kallsyms",
                 set("symbols.kallsyms"));
 }
@@ -40,15 +43,18 @@ const Site& Symbolizer::site(const phost_frame& frame, uint64_t time_ns) {
   const bool is_return = (frame.flags & PHOST_FRAME_RETURN) != 0;
   Slot& slot = slot_for(frame.object, frame.offset, is_return);
   // Generated code can be replaced at the same address.
-  if (slot.site != nullptr && (frame.object == nullptr || frame.object->kind != PHOST_OBJECT_ANONYMOUS)) {
+  if (slot.site != nullptr &&
+      (frame.object == nullptr || frame.object->kind != PHOST_OBJECT_ANONYMOUS)) {
     return *slot.site;
   }
   const std::span<const phost_location> found = resolve(frame, time_ns);
   if (slot.site != nullptr && std::ranges::equal(found, slot.site->locations, same_place)) {
     return *slot.site;
   }
-  const Site& added = sites_.emplace_back(Site{static_cast<uint32_t>(sites_.size()), frame.object,
-                                               frame.offset, {found.begin(), found.end()}});
+  const Site& added = sites_.emplace_back(Site{static_cast<uint32_t>(sites_.size()),
+                                               frame.object,
+                                               frame.offset,
+                                               {found.begin(), found.end()}});
   slot = {frame.object, frame.offset, &added, is_return};
   if (sites_.size() * 2 > slots_.size()) {
     grow();
@@ -71,9 +77,11 @@ const Instance<phost_symbols>& Symbolizer::symbols() {
   return *symbols_;
 }
 
-Symbolizer::Slot& Symbolizer::slot_for(const phost_object* object, uint64_t offset, bool is_return) {
+Symbolizer::Slot& Symbolizer::slot_for(const phost_object* object, uint64_t offset,
+                                       bool is_return) {
   constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  for (uint64_t i = ((reinterpret_cast<uintptr_t>(object) << 16) + offset) * golden_ratio >> 32;; ++i) {
+  for (uint64_t i = ((reinterpret_cast<uintptr_t>(object) << 16) + offset) * golden_ratio >> 32;;
+       ++i) {
     Slot& slot = slots_[i & (slots_.size() - 1)];
     if (slot.site == nullptr ||
         (slot.offset == offset && slot.object == object && slot.is_return == is_return)) {
@@ -87,9 +95,11 @@ std::span<const phost_location> Symbolizer::resolve(const phost_frame& frame, ui
     resolved_.front() = {};
     return {resolved_.data(), 1};
   }
-  const uint32_t detail = (no_inline_ ? 0 : PHOST_RESOLVE_INLINES) | (lines_ ? PHOST_RESOLVE_LINES : 0);
-  return {resolved_.data(), symbols()->resolve(symbols().get(), &frame, time_ns, detail, resolved_.data(),
-                                               static_cast<uint32_t>(resolved_.size()))};
+  const uint32_t detail =
+      (no_inline_ ? 0 : PHOST_RESOLVE_INLINES) | (lines_ ? PHOST_RESOLVE_LINES : 0);
+  return {resolved_.data(),
+          symbols()->resolve(symbols().get(), &frame, time_ns, detail, resolved_.data(),
+                             static_cast<uint32_t>(resolved_.size()))};
 }
 
 void Symbolizer::grow() {

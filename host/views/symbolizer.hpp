@@ -15,7 +15,7 @@ namespace phost {
 
 // One place in the code. Lives as long as the symbolizer.
 struct Site {
-  uint32_t id;  // dense from 0, so that a view can cache what it renders in a vector
+  uint32_t id;                 // dense from 0, so that a view can cache what it renders in a vector
   const phost_object* object;  // or null
   uint64_t offset;
   std::vector<phost_location> locations;  // innermost first; never empty
