@@ -16,6 +16,7 @@ class Field {
   explicit Field(const tep_format_field& parsed);
 
   [[nodiscard]] const char* name() const { return name_; }
+  [[nodiscard]] uint32_t style() const { return style_; }  // of its numbers
   void print(const Reader& payload, phost_emitter& out) const;
 
  private:

@@ -1,0 +1,16 @@
+// Settling for what this machine and this user can sample.
+#pragma once
+
+#include <phost/plugin.h>
+#include <phost/target.h>
+
+#include "event_type.hpp"
+
+namespace phost::perf {
+
+// Lowers a frequency to the kernel's limit. Then tries a counter on phost itself, and falls back
+// as perf does: to less precision for :P, to a clock for cycles, and to user space only. Throws if
+// nothing opens. `chosen` says that the user named the event, and so is told of a change of clock.
+void settle(const phost_host& host, const phost_target& target, bool chosen, EventType& type);
+
+}  // namespace phost::perf
