@@ -3,6 +3,7 @@
 #include <phost/arch.h>
 #include <phost/plugin.h>
 
+#include "frames.hpp"
 #include "generated/uapi.hpp"
 #include "registers.hpp"
 
@@ -23,6 +24,7 @@ constexpr phost_abi abi_32 = {
     .stack_pointer = dwarf32::esp,
     .uapi = &uapi_i386,
     .pt_regs = &pt_regs_32,
+    .frames = &frames_32,
     .unwinders = unwinders,
     .perf_register_mask = perf_mask_32,
     .read_registers = read_registers_32,
@@ -39,6 +41,7 @@ constexpr phost_abi abi_64 = {
     .stack_pointer = dwarf64::rsp,
     .uapi = &uapi_x86_64,
     .pt_regs = &pt_regs_64,
+    .frames = &frames_64,
     .unwinders = unwinders,
     .perf_register_mask = perf_mask_64,
     .read_registers = read_registers_64,

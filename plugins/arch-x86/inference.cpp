@@ -1,0 +1,164 @@
+#include "inference.hpp"
+
+#include "flow.hpp"
+
+namespace phost::x86 {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr unsigned forward_budget = 2000;
+constexpr unsigned prologue_budget = 300;
+constexpr uint64_t farthest_prologue = 1024;
+constexpr int64_t largest_frame = 1 << 30;
+constexpr int64_t stack_alignment = 16;
+
+// Starts a rule for a frame whose return address is in the word below the CFA.
+bool begin(const Mode& mode, uint8_t base, int64_t offset, phost_frame_rule& rule) {
+  if (offset < 0 || offset > largest_frame) {
+    return false;
+  }
+  rule.kind = PHOST_RULE_CALLED;
+  rule.cfa_register = base;
+  rule.cfa_offset = static_cast<int32_t>(offset);
+  rule.pc = -mode.word;
+  return true;
+}
+
+void save(uint8_t number, int64_t offset, phost_frame_rule& rule) {
+  if (offset < 0 && offset > -largest_frame) {
+    rule.saved |= uint64_t{1} << number;
+    rule.offsets[number] = static_cast<int32_t>(offset);
+  }
+}
+
+// `state` is that of a path from the site, and `top` is where it finds its return address.
+bool rule_from_return(const Mode& mode, const State& state, const Value& top,
+                      phost_frame_rule& rule) {
+  const Value pc = state.load(top);
+  const bool popped = pc.kind == Value::sum && pc.offset == 0;  // as vfork does
+  if (top.kind != Value::sum || (pc != Value{Value::word, top.base, top.offset} && !popped) ||
+      !begin(mode, top.base, top.offset + mode.word, rule)) {
+    return false;
+  }
+  if (popped) {
+    rule.pc_in_register = 1;
+    rule.pc = pc.base;
+  }
+  for (size_t number = 0; number < state.registers.size(); ++number) {
+    const Value& value = state.registers[number];
+    if ((mode.callee_saved >> number & 1) == 0) {
+      continue;
+    }
+    if (value == Value{Value::sum, static_cast<uint8_t>(number)}) {
+      rule.kept |= uint64_t{1} << number;
+    } else if (value.kind == Value::word && value.base == top.base) {
+      save(number, value.offset - rule.cfa_offset, rule);
+    }
+  }
+  return true;
+}
+
+// The first entry of a PLT pushes a word of the GOT and jumps through the next. The resolver takes
+// two words off the stack.
+bool enters_resolver(const Code& code, uint64_t jump) {
+  const Instruction before = code.decode(jump - 6);
+  return before.kind == Instruction::push && before.through_table && before.next == jump;
+}
+
+bool follow_to_return(const Code& code, phost_frame_rule& rule) {
+  const Mode& mode = code.mode();
+  const uint64_t start = code.site().position;
+  return walk(code, start, forward_budget,
+              [&](uint64_t position, const Instruction& instruction, const State& state) {
+                const bool tail_call =
+                    instruction.kind == Instruction::jump && instruction.through_table;
+                if (instruction.kind != Instruction::ret && !tail_call) {
+                  return false;
+                }
+                Value top = state.registers[mode.sp];
+                // A function that makes calls has a frame. If none was taken down, the last call
+                // did not return and the path has run on into another function.
+                const bool started_in_call = code.is_return() && !state.call_sp;
+                const bool frameless =
+                    started_in_call ? top == Value{Value::sum, mode.sp} : state.call_sp == top;
+                if (frameless && position != (started_in_call ? start : state.call_return)) {
+                  return false;
+                }
+                if (tail_call && enters_resolver(code, position)) {
+                  top = top.plus(2 * mode.word);
+                }
+                return rule_from_return(mode, state, top, rule);
+              });
+}
+
+// Whether the bytes before a position look like the end of a function, or the padding after one.
+bool may_start_function(const Code& code, uint64_t position) {
+  for (const std::string_view end : {"\xc3"sv, "\xcc"sv, "\xf4"sv, "\x0f\x0b"sv, "\xff\xe0"sv,
+                                     "\xeb?"sv, "\xe9????"sv, "\xe8????"sv}) {
+    if (code.matches(position - end.size(), end)) {
+      return true;
+    }
+  }
+  return position % 16 == 0 &&
+         (code.matches(position - 1, "\x90") || code.matches(position - 1, "\0"sv));
+}
+
+// `state` is that of a path from the function's first instruction to the site.
+void rule_from_prologue(const Code& code, const State& state, phost_frame_rule& rule) {
+  const Mode& mode = code.mode();
+  const Value& fp = state.registers[mode.fp];
+  const bool has_record =
+      fp.kind == Value::sum && fp.base == mode.sp && state.load(fp) == Value{Value::sum, mode.fp};
+  const uint8_t base = has_record ? mode.fp : mode.sp;
+  const Value& value = state.registers[base];
+  const int64_t height = mode.word - value.offset;
+  if (value.kind != Value::sum || value.base != mode.sp ||
+      (!has_record && code.is_return() && height % stack_alignment != 0) ||
+      !begin(mode, base, height, rule)) {
+    return;
+  }
+  for (const State::Store& store : state.stores) {
+    const Value& saved = store.value;
+    if (store.address.base == mode.sp && saved.kind == Value::sum && saved.offset == 0 &&
+        (mode.callee_saved >> saved.base & 1) != 0) {
+      save(saved.base, store.address.offset - mode.word, rule);
+    }
+  }
+  rule.kept = mode.callee_saved & ~rule.saved;
+}
+
+void look_back_for_prologue(const Code& code, phost_frame_rule& rule) {
+  const uint64_t site = code.site().position;
+  for (uint64_t distance = 1; distance <= farthest_prologue && distance <= site; ++distance) {
+    if (may_start_function(code, site - distance)) {
+      reach(code, site - distance, prologue_budget,
+            [&](const State& state) { rule_from_prologue(code, state, rule); });
+    }
+    if (rule.kind != PHOST_RULE_UNKNOWN) {
+      return;
+    }
+  }
+}
+
+// A 64-bit phost has no copy of the 32-bit vdso. The kernel reports each syscall made through it
+// at one place, where __kernel_vsyscall has pushed ecx, edx and ebp.
+void assume_vsyscall(const Mode& mode, phost_frame_rule& rule) {
+  begin(mode, mode.sp, 4 * mode.word, rule);
+  save(mode.fp, -rule.cfa_offset, rule);
+  rule.kept = mode.callee_saved & ~rule.saved;
+}
+
+}  // namespace
+
+void infer(const Code& code, phost_frame_rule& rule) {
+  if (code.matches(code.site().position, "?")) {
+    if (!follow_to_return(code, rule)) {
+      look_back_for_prologue(code, rule);
+    }
+  } else if (code.mode().word == 4 && code.site().flags == PHOST_SITE_VDSO) {
+    assume_vsyscall(code.mode(), rule);
+  }
+}
+
+}  // namespace phost::x86

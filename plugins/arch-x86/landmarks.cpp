@@ -1,0 +1,124 @@
+#include "landmarks.hpp"
+
+#include <span>
+
+#include "flow.hpp"
+#include "registers.hpp"
+
+namespace phost::x86 {
+namespace {
+
+using namespace std::string_view_literals;
+using namespace dwarf64;
+using namespace dwarf32;
+
+constexpr uint8_t pc = 0xfe;
+constexpr uint8_t no = 0xff;
+
+// struct sigcontext in <asm/sigcontext.h>
+constexpr uint8_t context_64[] = {r8,  r9,  r10, r11, r12, r13, r14, r15, rdi,
+                                  rsi, rbp, rbx, rdx, rax, rcx, rsp, pc};
+constexpr uint8_t context_32[] = {no,  no,  no,  no,  edi, esi, ebp, esp,
+                                  ebx, edx, ecx, eax, no,  no,  pc};
+
+// Each loads the number of sigreturn or rt_sigreturn, and ends with a two-byte system call.
+struct Trampoline {
+  uint8_t word;
+  std::string_view code;
+  int32_t context;  // the sigcontext's distance from the stack pointer, once past any pop
+};
+constexpr Trampoline trampolines[] = {{8, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05"sv, 40},
+                                      {8, "\xb8\x0f\0\0\0\x0f\x05"sv, 40},
+                                      {4, "\xb8\xad\0\0\0\xcd\x80"sv, 160},
+                                      {4, "\x58\xb8\x77\0\0\0\xcd\x80"sv, 4},
+                                      {4, "\xb8\x77\0\0\0\xcd\x80"sv, 0}};
+
+bool is_in(const Code& code, const Trampoline& trampoline) {
+  const uint64_t position = code.site().position;
+  const uint64_t end = trampoline.code.size();
+  const bool pops = trampoline.code[0] == '\x58';
+  return code.matches(position, trampoline.code) ||
+         (!code.is_return() && !pops &&
+          (code.matches(position - end, trampoline.code) ||
+           code.matches(position - end + 2, trampoline.code)));
+}
+
+void describe_signal_frame(const Mode& mode, int32_t context, phost_frame_rule& rule) {
+  rule.kind = PHOST_RULE_SIGNAL;
+  rule.cfa_register = mode.sp;
+  int32_t offset = context;
+  for (const uint8_t number : mode.word == 8 ? std::span<const uint8_t>(context_64) : context_32) {
+    if (number == pc) {
+      rule.pc = offset;
+    } else if (number != no) {
+      rule.saved |= uint64_t{1} << number;
+      rule.offsets[number] = offset;
+    }
+    offset += mode.word;
+  }
+}
+
+// Return addresses that were written on a new stack, with no call.
+bool is_planted(const Code& code) {
+  const uint64_t position = code.site().position;
+  // makecontext's: find the word above the arguments, and test whether it links to a context.
+  const bool context_start =
+      code.mode().word == 8 ? code.matches(position, "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff")
+                            : code.matches(position, "\x8d\x24\x9c\x83\x3c\x24\0"sv);
+  // One byte into Go's runtime.goexit: nop, call, nop.
+  return context_start || code.matches(position - 2, "\xcc\x90\xe8????\x90\xcc");
+}
+
+// Whether control gets from the object's entry point to the site without entering a call.
+bool is_entry_code(const Code& code) {
+  constexpr unsigned budget = 400;
+  const uint64_t entry = code.site().entry;
+  if (entry == PHOST_NO_POSITION || !reach(code, entry, budget, [](const State&) {})) {
+    return false;
+  }
+  // Older linkers give a library the start of its text as an entry, which is a plain function.
+  return !walk(code, entry, budget, [](uint64_t, const Instruction& step, const State& state) {
+    return step.kind == Instruction::ret && !state.call_sp;
+  });
+}
+
+// The child's half of a clone wrapper calls a function through a register, and then exits.
+bool is_thread_start(const Code& code) {
+  constexpr unsigned exit_budget = 5;
+  constexpr uint64_t farthest_clone = 160;
+  const bool wide = code.mode().word == 8;
+  if (!code.is_return() || code.preceding_call().source == Instruction::none) {
+    return false;
+  }
+  const uint64_t site = code.site().position;
+  bool exits = false;
+  const bool ends = walk(code, site, exit_budget, [&](uint64_t, const Instruction& step, auto&) {
+    if (step.kind == Instruction::constant && step.target == rax) {
+      exits = step.amount == (wide ? 60 : 1);
+    }
+    return exits && step.kind == Instruction::syscall;
+  });
+  for (uint64_t distance = 4; ends && distance < farthest_clone; ++distance) {
+    if (code.matches(site - distance, wide ? "\x0f\x05" : "\xcd\x80")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void recognize(const Code& code, phost_frame_rule& rule) {
+  for (const Trampoline& trampoline : trampolines) {
+    if (trampoline.word == code.mode().word && is_in(code, trampoline)) {
+      describe_signal_frame(code.mode(), trampoline.context, rule);
+      return;
+    }
+  }
+  const bool described = (code.site().flags & PHOST_SITE_EH_FRAME) != 0;
+  if (is_planted(code) || (!described && (is_entry_code(code) || is_thread_start(code)))) {
+    rule.kind = PHOST_RULE_OUTERMOST;
+  }
+}
+
+}  // namespace phost::x86
