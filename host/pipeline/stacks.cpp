@@ -151,6 +151,9 @@ uint32_t Stacks::user_frames(const Event& event, const Plan& plan, Processes& pr
                        .sample = &raw,
                        .frames = &frames_[count],
                        .capacity = room};
+  if (event.kind == PHOST_EVENT_SAMPLE && event.as<phost_sample>().type->kind == PHOST_TYPE_PROBE) {
+    job.flags = PHOST_JOB_PROBE;
+  }
   (*plan.unwinder)->unwind(plan.unwinder->get(), &job);
   count += job.count;
   return job.end;

@@ -9,6 +9,8 @@
 /* The implementation's name is the mode of --call-graph. */
 #define PHOST_UNWINDER_ID "phost.unwinder/1"
 
+enum { PHOST_JOB_PROBE = 1 /* a probe took the sample */ };
+
 /* Everything that it points to is valid during the call only, except objects and the ABI. */
 typedef struct phost_unwind_job {
   uint32_t size;
@@ -20,7 +22,7 @@ typedef struct phost_unwind_job {
   uint32_t capacity;   /* at least 1 */
   uint32_t count;      /* out */
   uint32_t end;        /* out: PHOST_STACK_* */
-  uint32_t reserved;
+  uint32_t flags;      /* PHOST_JOB_* */
 } phost_unwind_job;
 
 typedef struct phost_unwinder {

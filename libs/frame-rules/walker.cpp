@@ -1,0 +1,165 @@
+#include "walker.hpp"
+
+namespace phost::unwind {
+namespace {
+
+// A corrupt stack could otherwise lead round and round.
+constexpr unsigned most_descents = 16;
+// A frame pointer farther than this above the stack pointer is taken for some other value.
+constexpr uint64_t farthest_record = 1 << 20;
+
+}  // namespace
+
+Walker::Walker(FrameList& frames, Engine* engine)
+    : frames_(frames),
+      engine_(engine),
+      abi_(*frames.job().abi),
+      stack_(*frames.job().sample, abi_) {
+  const phost_registers& given = *frames.job().sample->registers;
+  std::ranges::copy(given.value, registers_.value.begin());
+  registers_.valid = given.valid;
+  registers_.set(pc_number, given.pc);
+  place_ = frames.locate(given.pc, false);
+  frames.add(place_);
+}
+
+uint32_t Walker::finish() {
+  const bool fast = engine_ == nullptr && stack_.is_native();
+  uint32_t end = PHOST_STACK_NONE;
+  while (end == PHOST_STACK_NONE) {
+    if (fast) {
+      take_plain_steps();
+    }
+    end = step();
+  }
+  return end;
+}
+
+// The same as step() for nearly all frames, with one bounds check for each. It leaves anything
+// unusual, every failure included, to step().
+void Walker::take_plain_steps() {
+  const unsigned sp = abi_.stack_pointer;
+  const phost_memory* part = stack_.part_with(registers_.value[sp], 1);
+  if (part == nullptr) {
+    return;
+  }
+  const phost_memory memory = *part;
+  const phost_frame_model& model = *abi_.frames;
+  Place place = place_;
+  while (place.rule->plain && registers_.has(place.rule->cfa_register) && !frames_.is_full()) {
+    const Rule& rule = *place.rule;
+    const uint64_t cfa = registers_.value[rule.cfa_register] + rule.cfa_offset;
+    const uint64_t start = cfa + rule.lowest - memory.address;
+    if (start > memory.bytes.size || rule.extent > memory.bytes.size - start ||
+        cfa - model.cfa_bias <= registers_.value[sp]) {
+      break;
+    }
+    const auto load = [&](const Rule::Slot& slot) {
+      uint64_t value = 0;
+      std::memcpy(&value, memory.bytes.data + start + (slot.offset - rule.lowest), sizeof value);
+      return value;
+    };
+    const Place caller = frames_.locate(load(rule.slots.front()) & model.address_mask, true);
+    if (caller.object == nullptr || !caller.is_plausible()) {
+      break;
+    }
+    registers_.value[sp] = cfa - model.cfa_bias;
+    for (const Rule::Slot& slot : std::span(rule.slots).subspan(1)) {
+      registers_.value[slot.number] = load(slot);
+    }
+    registers_.value[pc_number] = caller.address;
+    registers_.valid = (registers_.valid & rule.kept) | rule.loaded | bit(sp);
+    place = caller;
+    frames_.add(place);
+  }
+  place_ = place;
+}
+
+uint32_t Walker::step() {
+  const Rule& rule = *place_.rule;
+  if (rule.outermost) {
+    return PHOST_STACK_COMPLETE;
+  }
+  if (frames_.is_full()) {
+    return PHOST_STACK_MAX_FRAMES;
+  }
+  if (rule.is_known()) {
+    const uint32_t end = follow(rule);
+    if (end == PHOST_STACK_NONE || end == PHOST_STACK_COPY_TOO_SHORT) {
+      return end;
+    }
+    if (!rule.is_guess()) {
+      // The CFI may be wrong. The frame pointer would only skip to some older frame.
+      const Rule& second = place_.object->infer_at(place_.offset(), place_.is_return);
+      return second.is_known() && follow(second) == PHOST_STACK_NONE ? uint32_t{PHOST_STACK_NONE}
+                                                                     : end;
+    }
+  }
+  return follow_record();
+}
+
+uint32_t Walker::follow_record() {
+  const Rule& record = frames_.record();
+  const bool in_kernels_page =
+      place_.mapping != nullptr && place_.mapping->object->kind == PHOST_OBJECT_SPECIAL;
+  if (record.is_known() && registers_.has(record.cfa_register) && !in_kernels_page) {
+    const uint64_t fp = registers_.value[record.cfa_register];
+    const bool copied = stack_.part_with(fp, abi_.word_size) != nullptr;
+    if (fp % abi_.word_size == 0 &&
+        (copied || fp - registers_.value[abi_.stack_pointer] < farthest_record)) {
+      const uint32_t end = follow(record);
+      if (end == PHOST_STACK_NONE ||
+          (end == PHOST_STACK_COPY_TOO_SHORT && place_.rule->origin != Rule::no_object)) {
+        return end;
+      }
+    }
+  }
+  if (place_.mapping == nullptr) {
+    return PHOST_STACK_NO_MAPPING;
+  }
+  const bool has_file = place_.object == nullptr || place_.object->code().file() != nullptr;
+  return has_file && place_.rule->origin != Rule::no_object ? PHOST_STACK_NO_UNWIND_INFO
+                                                            : PHOST_STACK_NO_OBJECT;
+}
+
+// Changes nothing if it fails.
+uint32_t Walker::follow(const Rule& rule) {
+  Registers caller = registers_;
+  std::optional<uint32_t> end;
+  if (engine_ != nullptr && rule.origin == Rule::eh_frame) {
+    end = engine_->step(frames_.job(), place_, stack_, caller);
+  }
+  if (!end) {
+    end = apply(rule, abi_, stack_, caller);
+  }
+  if (*end != PHOST_STACK_NONE) {
+    return *end;
+  }
+  // Zero does not end a stack: it is also what a page that could not be copied holds.
+  const uint64_t pc = caller.value[pc_number];
+  if (pc == 0 || !may_move_to(caller, rule)) {
+    return PHOST_STACK_BAD_FRAME;
+  }
+  const Place place = rule.signal ? frames_.locate(pc, false) : frames_.locate_return(pc);
+  if (!place.is_plausible()) {
+    return place.mapping == nullptr ? PHOST_STACK_NO_MAPPING : PHOST_STACK_BAD_FRAME;
+  }
+  registers_ = caller;
+  registers_.value[pc_number] = place.address;
+  place_ = place;
+  frames_.add(place, rule.is_guess() ? PHOST_FRAME_GUESSED : 0);
+  return PHOST_STACK_NONE;
+}
+
+// A caller's frame is higher, unless it is on another stack or the callee has pushed nothing yet.
+bool Walker::may_move_to(const Registers& caller, const Rule& rule) {
+  const uint64_t from = registers_.value[abi_.stack_pointer];
+  const uint64_t to = caller.value[abi_.stack_pointer];
+  if (to > from || (to == from && !place_.is_return && !rule.signal)) {
+    return true;
+  }
+  return (rule.signal || stack_.part_with(to, 0) != stack_.part_with(from, 0)) &&
+         ++descents_ <= most_descents;
+}
+
+}  // namespace phost::unwind
