@@ -35,7 +35,7 @@ uint64_t word_from_end(const Reader& record, size_t distance) {
              : 0;
 }
 
-void read_identity(const perf_event_attr& attr, Reader identity, phost_event& event) {
+void read_sample_id(const perf_event_attr& attr, Reader identity, phost_event& event) {
   if (identity.remaining() == 0) {
     return;
   }
@@ -195,6 +195,16 @@ uint64_t RecordDecoder::time_of(Bytes record) const {
              : 0;
 }
 
+Bytes RecordDecoder::read_identity(Bytes record, phost_event& event) const {
+  const Stream* stream = stream_of(record);
+  if (stream == nullptr || record.size() < header_size + identity_size(stream->attr)) {
+    return {};
+  }
+  const size_t size = identity_size(stream->attr);
+  read_sample_id(stream->attr, Reader(record.last(size), encoding_), event);
+  return record.subspan(header_size, record.size() - header_size - size);
+}
+
 bool RecordDecoder::decode(Bytes record, EventBuffer& out) {
   const Stream* stream = stream_of(record);
   Reader whole(record, encoding_);
@@ -205,13 +215,9 @@ bool RecordDecoder::decode(Bytes record, EventBuffer& out) {
   if (header.type == PERF_RECORD_SAMPLE) {
     return decode_sample(*stream, header.misc, whole, out);
   }
-  if (record.size() < header_size + identity_size(stream->attr)) {
-    return false;
-  }
 
-  Reader body(whole.take(whole.remaining() - identity_size(stream->attr)), encoding_);
   phost_event& event = out.add(0);
-  read_identity(stream->attr, whole, event);
+  Reader body(read_identity(record, event), encoding_);
   switch (header.type) {
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:

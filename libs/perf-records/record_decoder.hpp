@@ -46,6 +46,10 @@ class RecordDecoder {
   // Cheap, for ordering records before they are decoded. 0 if the record has no time.
   [[nodiscard]] uint64_t time_of(Bytes record) const;
 
+  // Sets the thread, time and CPU that end a record which is no sample, and returns the bytes
+  // between its header and those. Empty if it is too short or its id is unknown.
+  Bytes read_identity(Bytes record, phost_event& event) const;
+
   // Appends the record's events: none for a kind that phost has no use for, and for a sample that
   // reads a group, one for each member that has counted since its last sample. Returns false,
   // having appended nothing, if the record is malformed or its id is unknown.
