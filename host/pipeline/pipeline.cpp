@@ -212,7 +212,7 @@ void Pipeline::drain_to_end() {
   const std::function deliver_one = [this](const phost_event& event) { return deliver(event); };
   // A live source lets go of its threads as it is read, whether or not the events are wanted.
   while (!sources_.finished() && (target_ != nullptr || !sink_done_)) {
-    sources_.drain(UINT64_MAX, 1, deliver_one);
+    sources_.drain(UINT64_MAX, target_ != nullptr ? 1 : 100, deliver_one);
   }
 }
 

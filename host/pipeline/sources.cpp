@@ -125,8 +125,9 @@ uint64_t Sources::drain(uint64_t time_ns, uint32_t wait_ms,
       const uint64_t before_ns = first->batch.horizon_ns;
       first->batch = sized<phost_batch>();
       first->next = 0;
-      check(first->table->read, first->instance, first->table->stops_threads != 0 ? wait_ms : 0,
-            &first->batch);
+      const bool waits =
+          first->table->stops_threads != 0 || (first->request.feeds & PHOST_FEED_RECORDING) != 0;
+      check(first->table->read, first->instance, waits ? wait_ms : 0, &first->batch);
       if (!first->has_event() && first->earliest_ns() <= before_ns) {
         return delivered;
       }
