@@ -115,8 +115,11 @@ const phost_object* Objects::mapped(const phost_event& event) {
   return known;
 }
 
-const phost_object* Objects::generated(int32_t pid, const phost_object* jitdump) {
-  const int32_t namespace_pid = live_ ? innermost_pid(pid) : pid;
+const phost_object* Objects::generated(int32_t pid, int32_t namespace_pid,
+                                       const phost_object* jitdump) {
+  if (namespace_pid == 0) {
+    namespace_pid = live_ ? innermost_pid(pid) : pid;
+  }
   Object& object = add(PHOST_OBJECT_ANONYMOUS, fmt::format("/tmp/perf-{}.map", namespace_pid));
   object.pid = pid;
   object.namespace_pid = namespace_pid;

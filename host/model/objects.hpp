@@ -20,7 +20,7 @@ class Objects {
   // For a MAPPING event whose path is not that of generated code.
   const phost_object* mapped(const phost_event& event);
   // For the generated code of a process.
-  const phost_object* generated(int32_t pid, const phost_object* jitdump);
+  const phost_object* generated(int32_t pid, int32_t namespace_pid, const phost_object* jitdump);
   // For kernel addresses that no mapping covers.
   const phost_object* kernel();
 

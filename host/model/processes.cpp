@@ -68,14 +68,16 @@ const phost_object* Processes::map(const phost_event& event) {
     mapping.object = nullptr;
   } else if (Objects::is_generated(path)) {
     if (process.generated == nullptr) {
-      process.generated = objects_.generated(event.pid, nullptr);
+      process.generated = objects_.generated(event.pid, mapped.namespace_pid, nullptr);
     }
     mapping.object = process.generated;
     mapping.offset = mapping.start;
   } else {
     mapping.object = objects_.mapped(event);
     if (Objects::is_jitdump(path)) {
-      const phost_object* generated = objects_.generated(event.pid, mapping.object);
+      const int32_t namespace_pid =
+          process.generated != nullptr ? process.generated->namespace_pid : 0;
+      const phost_object* generated = objects_.generated(event.pid, namespace_pid, mapping.object);
       process.space.replace(std::exchange(process.generated, generated), generated);
     }
   }

@@ -31,6 +31,7 @@ class Locator {
 
   // A build's folder in the build-id cache, whether or not it exists.
   [[nodiscard]] std::string cache_folder(const phost_build_id& id) const;
+  [[nodiscard]] const std::string& cache() const { return cache_; }
   [[nodiscard]] const std::string& symfs() const { return symfs_; }
   [[nodiscard]] const std::vector<std::string>& debug_folders() const { return debug_folders_; }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "branch_flags.hpp"
 #include "record_decoder.hpp"
 
 namespace phost::perf {
@@ -52,17 +53,6 @@ void split_chain(std::span<const uint64_t> chain, bool in_kernel, phost_stack_sa
     }
     start = end;
   }
-}
-
-// A big-endian compiler fills struct perf_branch_entry's bit fields from the top bit down.
-uint64_t little_endian_branch_flags(uint64_t flags) {
-  uint64_t result = 0;
-  int position = 0;
-  for (const int width : {1, 1, 1, 1, 16, 4, 2, 4, 3}) {
-    result |= (flags << position >> (64 - width)) << position;
-    position += width;
-  }
-  return result;
 }
 
 void read_branches(const perf_event_attr& attr, Reader& body, phost_stack_sample& stack,

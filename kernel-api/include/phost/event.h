@@ -131,6 +131,8 @@ typedef struct phost_mapped {
   uint64_t device; /* as makedev encodes it; with the inode, 0 if unknown */
   uint64_t inode;
   phost_build_id build_id;
+  int32_t namespace_pid; /* for recorded generated code: the process's id as it saw itself, or 0 */
+  uint32_t reserved;
 } phost_mapped;
 
 /* The event's thread is the new one. */

@@ -26,7 +26,8 @@ inline uint32_t version_of(const perf_event_attr& attr) { return attr.sig_data >
 inline Role role_of(const perf_event_attr& attr) { return static_cast<Role>(attr.sig_data & 0xff); }
 
 // A trailer is: u8 stack end, u8 flags, u16 zero, u32 audit arch or 0, and then parts.
-constexpr uint8_t spilled = 1;  // its parts are in the carriers before it
+constexpr uint8_t spilled = 1;    // its parts are in the carriers before it
+constexpr uint8_t stackless = 2;  // its chain only repeats its ip
 
 // A part is: u32 kind, u32 length, and its bytes padded to 8. Unknown kinds are passed over.
 enum class Part : uint32_t {

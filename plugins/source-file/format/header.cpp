@@ -100,7 +100,7 @@ std::string build_id_record(const BuildIdEntry& entry) {
 
 std::string_view build_id_name(std::string_view path, uint64_t start, const phost_abi* abi) {
   if (path == "[vdso]" && start <= UINT32_MAX && abi != nullptr && abi->compat != nullptr) {
-    return "[vdso32]";
+    return compat_vdso_name;
   }
   return path.starts_with(kernel_name) ? kernel_name : path;
 }

@@ -16,6 +16,9 @@
 namespace phost::file {
 
 constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+constexpr std::string_view compat_vdso_name = "[vdso32]";
+constexpr uint16_t kernel_mode = PERF_RECORD_MISC_KERNEL;
+constexpr uint16_t user_mode = PERF_RECORD_MISC_USER;
 
 struct EventEntry {
   perf_event_attr attr;  // in the host's byte order, and cut or padded to the host's size

@@ -16,6 +16,11 @@ int64_t signed_word(Reader& reader) {
                                           : static_cast<int64_t>(reader.u64());
 }
 
+// The decoder made it, in the source's own buffer.
+phost_mapped& detail_of(const phost_event& mapping) {
+  return *const_cast<phost_mapped*>(static_cast<const phost_mapped*>(mapping.detail));
+}
+
 }  // namespace
 
 FileSource::FileSource(const phost_host& host, const phost_source_request& request,
@@ -86,6 +91,7 @@ bool FileSource::complete(const Record& record, phost_event& event) {
       return complete_sample(record, event);
     case PHOST_EVENT_MAPPING:
       add_build_id(event);
+      add_namespace_pid(record, event);
       return true;
     case PHOST_EVENT_LOST: {
       // When it ends, perf writes each event's total, which repeats what was reported in place.
@@ -173,12 +179,20 @@ void FileSource::add_build_id(phost_event& mapping) {
     }
   }
 
-  // The decoder made it, in the same buffer.
-  auto& mapped = *const_cast<phost_mapped*>(static_cast<const phost_mapped*>(mapping.detail));
+  phost_mapped& mapped = detail_of(mapping);
   const auto found = build_ids_.find(
       build_id_name(as_text(as_span(mapping.payload)), mapped.start, recording_.abi()));
   if (mapped.build_id.length == 0 && found != build_ids_.end()) {
     mapped.build_id = found->second;
+  }
+}
+
+void FileSource::add_namespace_pid(const Record& record, phost_event& mapping) const {
+  constexpr size_t inode_generation_at = 56;
+  const uint64_t generation =
+      Reader(record.bytes(), recording_.header().encoding).at(inode_generation_at).u64();
+  if (record.type == PERF_RECORD_MMAP2 && generation >> 32 == extension::tag) {
+    detail_of(mapping).namespace_pid = static_cast<int32_t>(generation);
   }
 }
 

@@ -25,6 +25,7 @@ class FileSource {
   bool make_syscall(const EventType& type, const Restorer::Extras& extras, phost_event& event);
   [[nodiscard]] bool is_wanted(const phost_abi* abi, uint32_t number) const;
   void add_build_id(phost_event& mapping);
+  void add_namespace_pid(const Record& record, phost_event& mapping) const;
   void add_unplaced_loss();
 
   const phost_source_request& request_;

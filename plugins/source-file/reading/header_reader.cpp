@@ -193,8 +193,8 @@ bool HeaderReader::absorb(Bytes record, uint64_t offset) {
     case record::feature: {
       reserve(record.size(), offset);
       if (const uint64_t id = body.u64(); id < feature::count) {
-        // An empty one marks the last feature that its writer knew, unless it is a mere flag.
-        if (body.remaining() > 0 || id == feature::branch_stack) {
+        // An empty one marks the last feature that its writer knew.
+        if (body.remaining() > 0) {
           add_feature(id, std::string(as_text(body.rest())));
         }
       }

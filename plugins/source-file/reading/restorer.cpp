@@ -28,7 +28,7 @@ bool Restorer::restore_sample(Bytes trailer, phost_event& event, Extras& extras,
                               perf::EventBuffer& out) {
   Reader reader(trailer, encoding_);
   const uint8_t end = reader.u8();
-  const bool spilled = (reader.u8() & extension::spilled) != 0;
+  const uint8_t flags = reader.u8();
   reader.skip(2);
   if (const uint32_t audit_arch = reader.u32(); audit_arch != 0) {
     event.abi = abi_of(audit_arch);
@@ -36,7 +36,7 @@ bool Restorer::restore_sample(Bytes trailer, phost_event& event, Extras& extras,
   if (!reader.ok() || end > PHOST_STACK_UNVERIFIED) {
     return false;
   }
-  if (spilled) {
+  if ((flags & extension::spilled) != 0) {
     reader = Reader(out.copy(spill_), encoding_);
     spill_.clear();
   }
@@ -45,6 +45,9 @@ bool Restorer::restore_sample(Bytes trailer, phost_event& event, Extras& extras,
   auto* stack = const_cast<phost_stack_sample*>(event.stack);
   if (stack != nullptr) {
     stack->user_chain_end = end;
+  }
+  if (stack != nullptr && (flags & extension::stackless) != 0 && stack->branch_count == 0) {
+    event.stack = nullptr;
   }
   memory_.clear();
   Bytes detail;

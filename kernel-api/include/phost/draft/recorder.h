@@ -40,7 +40,8 @@ typedef struct phost_recorder {
   /* Takes events of every kind, in order of time. `frames` is the event's stack, kernel frames
    * first, and `end` says why it ends. A sample without a stack passes the one frame of its `ip`,
    * with PHOST_STACK_NONE. `event->stack` is read only for raw stacks and branch records.
-   * The objects of the frames get their build-ids recorded, and enter the build-id cache. */
+   * A MAPPING passes one frame that names its object.
+   * The objects of samples' frames get their build-ids recorded, and enter the build-id cache. */
   phost_status (*write)(void* instance, const phost_event* event, const phost_frame* frames,
                         uint32_t frame_count, uint32_t end, phost_error* error);
   /* Writes out what is buffered. Call it when idle, so that a killed run loses little. */

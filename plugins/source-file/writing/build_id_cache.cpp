@@ -1,0 +1,197 @@
+#include "build_id_cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "elf-object/build_id.hpp"
+#include "procfs/kernel_file.hpp"
+#include "procfs/mappings.hpp"
+
+namespace phost::file {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint64_t largest_copy = uint64_t{4} << 30;
+
+Descriptor create_private(const fs::path& path) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file) {
+    throw os_error("cannot create " + path.string());
+  }
+  return file;
+}
+
+void write_or_throw(const Descriptor& file, std::string_view bytes) {
+  if (const int number = write_all(file.get(), bytes); number != 0) {
+    throw os_error("cannot write a copy", number);
+  }
+}
+
+void copy_file(const elf::File& file, const fs::path& to) {
+  if (file.size() > largest_copy) {
+    throw Error(PHOST_BAD_INPUT, "it is larger than 4 GiB");
+  }
+  const Descriptor copy = create_private(to);
+  std::vector<uint8_t> buffer(size_t{1} << 18);
+  for (uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
+    const std::span part(buffer.data(), std::min<uint64_t>(buffer.size(), file.size() - offset));
+    if (!file.read(offset, part)) {
+      throw Error(PHOST_FAILED, "it shrank while it was copied");
+    }
+    write_or_throw(copy, as_text(part));
+  }
+}
+
+// A link would keep a set-user-id program usable after its package has replaced it.
+bool link_file(const elf::File& file, const fs::path& to) {
+  struct stat status {};
+  return fstat(file.fd(), &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)) == 0 &&
+         linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", file.fd()).c_str(), AT_FDCWD, to.c_str(),
+                AT_SYMLINK_FOLLOW) == 0;
+}
+
+bool is_at_its_path(const elf::File& file) {
+  struct stat opened {};
+  struct stat named {};
+  return fstat(file.fd(), &opened) == 0 && stat(file.path().c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+std::optional<phost_build_id> from_hex(std::string_view hex) {
+  std::vector<uint8_t> bytes;
+  for (size_t i = 0; i + 1 < hex.size(); i += 2) {
+    bytes.push_back(procfs::leading_number<uint8_t>(hex.substr(i, 2), 16));
+  }
+  const phost_build_id id = elf::make_build_id(bytes);
+  return elf::to_hex(id) == hex ? std::optional(id) : std::nullopt;
+}
+
+}  // namespace
+
+fs::path BuildIdCache::link_of(const phost_build_id& id) const {
+  return root_.string() + elf::build_id_link(id);
+}
+
+// A traced process chooses the path, and a memfd's can hold "..".
+fs::path BuildIdCache::folder_of(std::string_view path, const phost_build_id& id) const {
+  return (fs::path("/") / path).lexically_normal().relative_path() / elf::to_hex(id);
+}
+
+// Under `sudo -E`, another user could steer root's writes with links in their own cache.
+void BuildIdCache::require_own_root() const {
+  mkdir(root_.c_str(), 0700);
+  struct stat status {};
+  if (lstat(root_.c_str(), &status) != 0) {
+    throw os_error("cannot make " + root_.string());
+  }
+  if (status.st_uid != geteuid()) {
+    throw Error(PHOST_NOT_PERMITTED, root_.string() + " belongs to another user");
+  }
+}
+
+template <class Fill>
+void BuildIdCache::store(std::string_view path, const phost_build_id& id, const char* name,
+                         Fill fill) const {
+  const fs::path link = link_of(id);
+  const fs::path folder = folder_of(path, id);
+  const fs::path draft = root_ / fmt::format(".draft-{}", getpid());
+  std::error_code ignored;
+  if (fs::exists(link / name, ignored)) {
+    return;
+  }
+  try {
+    require_own_root();
+    fs::remove(draft);
+    if (fill(draft)) {
+      fs::create_directories(root_ / folder);
+      fs::rename(draft, root_ / folder / name);
+      fs::create_directories(link.parent_path());
+      fs::remove(link);
+      fs::create_directory_symlink("../.." / folder, link, ignored);  // another run may be first
+    }
+  } catch (const std::exception& failure) {
+    fs::remove(draft, ignored);
+    throw Error(PHOST_FAILED,
+                fmt::format("cannot add {} to the build-id cache: {}", path, failure.what()));
+  }
+}
+
+void BuildIdCache::add(const elf::File& file, Copy copy) const {
+  const char* name = file.path() == "[vdso]" ? "vdso" : "elf";
+  store(file.path(), file.build_id(), name, [&](const fs::path& draft) {
+    if (link_file(file, draft)) {
+      return true;
+    }
+    if (copy == Copy::if_elsewhere && is_at_its_path(file)) {
+      return false;
+    }
+    copy_file(file, draft);
+    return true;
+  });
+}
+
+void BuildIdCache::add_kernel_symbols(const phost_build_id& id) const {
+  store(kernel_name, id, "kallsyms", [](const fs::path& draft) {
+    // A user who may not see the addresses gets zeros.
+    if (procfs::kernel_mappings().empty()) {
+      return false;
+    }
+    write_or_throw(create_private(draft), procfs::read_file("/proc/kallsyms").value_or(""));
+    return true;
+  });
+}
+
+bool BuildIdCache::has(const phost_build_id& id) const {
+  std::error_code ignored;
+  return fs::exists(link_of(id), ignored);
+}
+
+std::vector<BuildIdEntry> BuildIdCache::list() const {
+  std::vector<BuildIdEntry> entries;
+  const fs::path links = root_ / ".build-id";
+  for (const std::string& start : procfs::list_directory(links)) {
+    for (const std::string& rest : procfs::list_directory(links / start)) {
+      std::error_code ignored;
+      const std::string folder = fs::read_symlink(links / start / rest, ignored).parent_path();
+      const std::optional<phost_build_id> id = from_hex(start + rest);
+      if (id && folder.starts_with("../../")) {
+        entries.push_back({folder.substr(folder.starts_with("../../[") ? 6 : 5), *id});
+      }
+    }
+  }
+  return entries;
+}
+
+void BuildIdCache::remove(const BuildIdEntry& entry) const {
+  require_own_root();
+  fs::remove_all(root_ / folder_of(entry.path, entry.id));
+  fs::remove(link_of(entry.id));
+}
+
+phost_build_id running_build_id(std::string_view name) {
+  std::string path = "/sys/kernel/notes";
+  if (name != kernel_name) {
+    name.remove_prefix(name.find_last_of("/[") + 1);
+    std::string module(name.substr(0, name.find_first_of(".]")));
+    std::ranges::replace(module, '-', '_');
+    path = "/sys/module/" + module + "/notes/.note.gnu.build-id";
+  }
+  const std::string notes = procfs::read_file(path).value_or("");
+  for (Reader reader(as_bytes(notes)); reader.remaining() > 0;) {
+    const uint64_t name_size = reader.u32();
+    const uint64_t size = reader.u32();
+    const uint32_t type = reader.u32();
+    const std::string_view owner = reader.padded_text((name_size + 3) & ~3);
+    const Bytes content = reader.take((size + 3) & ~3);
+    if (reader.ok() && type == NT_GNU_BUILD_ID && owner == "GNU") {
+      return elf::make_build_id(content.first(size));
+    }
+  }
+  return {};
+}
+
+}  // namespace phost::file

@@ -1,0 +1,67 @@
+#include "recorded_objects.hpp"
+
+#include <set>
+
+#include "elf-object/build_id.hpp"
+
+namespace phost::file {
+
+std::string_view RecordedObjects::name_of(const Entry& entry) const {
+  return build_id_name(entry.object->path, entry.start, &abi_);
+}
+
+std::unique_ptr<elf::File> RecordedObjects::open(const Entry& entry) const {
+  return locator_.open(*entry.object, name_of(entry) == compat_vdso_name ? 4 : abi_.word_size);
+}
+
+const phost_build_id& RecordedObjects::identify(const phost_object& object, uint64_t start) {
+  Entry& entry = entry_of(object);
+  if (entry.id) {
+    return *entry.id;
+  }
+  entry.start = start;
+  if (object.build_id.length != 0) {
+    return entry.id.emplace(object.build_id);
+  }
+  if (object.kind == PHOST_OBJECT_KERNEL) {
+    return entry.id.emplace(running_build_id(name_of(entry)));
+  }
+  const std::unique_ptr<elf::File> file = open(entry);
+  return entry.id.emplace(file ? file->build_id() : phost_build_id{});
+}
+
+void RecordedObjects::list_hits(FileWriter& file) {
+  std::set<std::string> listed;
+  for (const Entry& entry : entries_) {
+    if (!entry.hit || identify(*entry.object, entry.start).length == 0) {
+      continue;
+    }
+    const bool kernel = entry.object->kind == PHOST_OBJECT_KERNEL;
+    const BuildIdEntry item{std::string(name_of(entry)), identify(*entry.object, entry.start),
+                            kernel ? kernel_mode : user_mode};
+    if (listed.insert(elf::to_hex(item.id) + item.path).second) {
+      file.add_build_id(item);
+    }
+  }
+}
+
+// The recording is whole by now, so a cache that cannot be written is only worth a note.
+void RecordedObjects::cache_hits() {
+  const BuildIdCache cache(locator_);
+  for (const Entry& entry : entries_) {
+    if (!entry.hit || !entry.id || entry.id->length == 0) {
+      continue;
+    }
+    try {
+      if (name_of(entry) == kernel_name) {
+        cache.add_kernel_symbols(*entry.id);
+      } else if (const std::unique_ptr<elf::File> file = open(entry)) {
+        cache.add(*file, BuildIdCache::Copy::if_elsewhere);
+      }
+    } catch (const Error& failure) {
+      host_.note(&host_, failure.what());
+    }
+  }
+}
+
+}  // namespace phost::file
