@@ -24,6 +24,8 @@ constexpr Family families[] = {
     {"phost.symbols/1", "symbols"},
     {"phost.unwinder/1", "unwind-"},
     {"phost.draft.perf-events/1", "source-perf"},
+    {"phost.draft.recorder/1", "source-file"},
+    {"phost.draft.recording-tools/1", "source-file"},
 };
 
 // Empty for an interface that any file may provide.

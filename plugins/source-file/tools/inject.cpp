@@ -1,6 +1,8 @@
 // Copying a recording record by record, so that fields which phost has no use for survive.
 #include <sys/utsname.h>
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "elf-object/build_id.hpp"
