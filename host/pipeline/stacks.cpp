@@ -146,7 +146,7 @@ uint32_t Stacks::user_frames(const Event& event, const Plan& plan, Processes& pr
   }
   phost_unwind_job job{.size = sizeof job,
                        .tid = event.tid,
-                       .abi = event.abi,
+                       .abi = raw.abi != nullptr ? raw.abi : event.abi,
                        .space = &space,
                        .sample = &raw,
                        .frames = &frames_[count],

@@ -35,6 +35,7 @@ constexpr uint32_t offset_of(uint8_t number) {
 }
 
 constexpr uint32_t pt_regs_size = 21 * 8;
+constexpr uint32_t orig_rax_offset = 15 * 8;
 constexpr uint32_t ts_compat = 2;
 constexpr uint64_t every_slot = ~uint64_t{0};
 
@@ -65,7 +66,8 @@ const phost_pt_regs_layout pt_regs_64 = {
     .byte_size = pt_regs_size,
     .stack_pointer = offset_of(rsp),
     .arguments = {offset_of(rdi), offset_of(rsi), offset_of(rdx), offset_of(r10), offset_of(r8),
-                  offset_of(r9)}};
+                  offset_of(r9)},
+    .refused_number = orig_rax_offset};
 
 const phost_pt_regs_layout pt_regs_32 = {
     .size = sizeof(phost_pt_regs_layout),

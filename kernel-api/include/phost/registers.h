@@ -28,6 +28,9 @@ typedef struct phost_pt_regs_layout {
   uint32_t arguments[6];
   /* Bits of thread_info.status that are set during a syscall of this ABI. 0 for a native ABI. */
   uint32_t status_mask;
+  /* Where the number of a call that seccomp refused still stands at its exit, if its arguments do
+   * too; or 0. */
+  uint32_t refused_number;
 } phost_pt_regs_layout;
 
 #endif

@@ -5,6 +5,8 @@
 #include "object.h"
 #include "registers.h"
 
+struct phost_abi;
+
 enum {
   PHOST_NEED_REGISTERS = 1,
   PHOST_NEED_MEMORY = 2,       /* a copy of the user stack */
@@ -83,6 +85,8 @@ typedef struct phost_stack_sample {
   const uint64_t* replaced_returns;
   uint32_t replaced_return_count;
   uint32_t branch_capacity; /* how many branches the processor can hold, or 0 if unknown */
+  /* Of the registers and memory, if not the event's: a 64-bit program can make a 32-bit call. */
+  const struct phost_abi* abi;
 } phost_stack_sample;
 
 #endif

@@ -1,0 +1,16 @@
+// A request, as the data that the BPF programs run on.
+#pragma once
+
+#include <phost/source.h>
+
+#include "bpf/shared.h"
+
+namespace phost::bpf {
+
+// `fields` is null on a kernel without BTF.
+config make_config(const phost_source_request& request, const kernel_fields* fields);
+
+// `out` starts as zeros. Throws if the plans do not fit.
+void fill_tables(const phost_source_request& request, tables& out);
+
+}  // namespace phost::bpf

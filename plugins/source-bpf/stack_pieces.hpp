@@ -1,0 +1,48 @@
+// Puts the pieces of a stack together when their event arrives.
+#pragma once
+
+#include <phost/arch.h>
+#include <phost/stack.h>
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "bpf/shared.h"
+
+namespace phost::bpf {
+
+// A stack that came as one piece stays in the ring. Only larger ones, those with holes and those
+// that a batch ends in the middle of are copied.
+class StackPieces {
+ public:
+  // The piece's bytes follow it.
+  void add(const piece& added);
+  // Valid until the next batch.
+  phost_stack_sample& claim(const record& event, const phost_abi& native);
+  // Call before the ring's records are freed.
+  void begin_batch();
+
+ private:
+  struct Waiting {
+    int32_t tid;
+    uint8_t lane;
+    const piece* header;
+    std::vector<uint64_t> copy;  // what `header` points to, once it has left the ring
+  };
+  struct Stack {
+    phost_stack_sample sample;
+    phost_registers registers;
+    std::array<phost_memory, 2> memory;
+  };
+
+  phost_memory join(const record& event, uint8_t kind);
+  void forget(int32_t tid, uint8_t lane);
+
+  std::vector<Waiting> waiting_;
+  std::deque<Stack> stacks_;  // reused from batch to batch
+  size_t stack_count_ = 0;
+  std::vector<std::vector<uint64_t>> copies_;  // that this batch's stacks point into
+};
+
+}  // namespace phost::bpf
