@@ -5,6 +5,7 @@
 
 #include "frames.hpp"
 #include "generated/uapi.hpp"
+#include "plt_stubs.hpp"
 #include "registers.hpp"
 
 namespace phost::x86 {
@@ -28,6 +29,7 @@ constexpr phost_abi abi_32 = {
     .unwinders = unwinders,
     .perf_register_mask = perf_mask_32,
     .read_registers = read_registers_32,
+    .read_plt_stub = read_plt_stub_32,
 };
 
 constexpr phost_abi abi_64 = {
@@ -45,6 +47,7 @@ constexpr phost_abi abi_64 = {
     .unwinders = unwinders,
     .perf_register_mask = perf_mask_64,
     .read_registers = read_registers_64,
+    .read_plt_stub = read_plt_stub_64,
 };
 
 constexpr const phost_abi* abis[] = {&abi_64, &abi_32};

@@ -61,6 +61,10 @@ typedef struct phost_abi {
   /* Converts from a PHOST_REGISTERS_* form; `mask` matters for perf's only. Returns 0 if the
    * bytes are too short or hold no program counter. */
   int32_t (*read_registers)(uint32_t form, phost_bytes bytes, uint64_t mask, phost_registers* out);
+  /* Reads the PLT code at the start of `code`, whose link address is `address`, in a file whose
+   * DT_PLTGOT is `got`. Returns its length, at least 1, and sets `slot` to the GOT entry that it
+   * jumps through, or to 0 if it is no function's stub. May be null. */
+  uint32_t (*read_plt_stub)(phost_bytes code, uint64_t address, uint64_t got, uint64_t* slot);
 } phost_abi;
 
 typedef struct phost_arch {

@@ -37,6 +37,11 @@ typedef struct phost_object {
   int32_t pid;
   int32_t namespace_pid;
   const struct phost_object* jitdump; /* the jitdump file that the process mapped, or null */
+  /* For the kernel or a module: where it was loaded, or 0 if unknown. If the path is
+   * "[kernel.kallsyms]SYMBOL", that symbol's address. */
+  uint64_t load_address;
+  uint32_t uid; /* for generated code: the user whose perf map is to be believed, besides root's */
+  uint32_t reserved;
 } phost_object;
 
 typedef struct phost_mapping {
