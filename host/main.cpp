@@ -71,6 +71,7 @@ void report(const char* cause, const std::string& remedy) {
 }  // namespace phost
 
 int main(int argc, char** argv) {
+  phost::command_line = argv;
   std::string help = "phost help";
   try {
     return phost::dispatch({argv + 1, argv + argc}, help);

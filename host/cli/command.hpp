@@ -40,6 +40,9 @@ bool register_command(const char* name, const char* usage, const char* summary) 
   return true;
 }
 
+// phost's own arguments as main got them, ending with null.
+inline const char* const* command_line = nullptr;
+
 // Removes the name of a command from the front of the words and returns it, or throws.
 std::string take_command(Words& words);
 std::string command_help(const std::string& name, Registry& registry);

@@ -23,7 +23,8 @@ tep_event* parse(tep_handle* parser, const std::string& text, Encoding encoding)
   tep_set_local_bigendian(parser, Encoding{}.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
   // An event whose `print fmt` is beyond the parser is kept, and marked as failed.
   tep_event* event = nullptr;
-  if (tep_parse_format(parser, &event, text.data(), text.size(), "") != 0 || event == nullptr) {
+  if (tep_parse_format(parser, &event, text.data(), text.size(), "") != 0 || event == nullptr ||
+      event->format.common_fields == nullptr) {
     throw Error(PHOST_BAD_INPUT, "a tracepoint's format is malformed");
   }
   return event;

@@ -135,7 +135,8 @@ void configure_sampling(const phost_event_spec& spec, std::span<const Term> term
 
   attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   // With this field, the kernel samples every hit of a software event that has a fixed period.
-  if (attr.freq != 0 || (type.kind != PHOST_TYPE_COUNTER && attr.sample_period == 1)) {
+  const bool weighed = type.kind != PHOST_TYPE_COUNTER || (spec.flags & PHOST_SPEC_PERIOD) != 0;
+  if (attr.freq != 0 || (weighed && attr.sample_period == 1)) {
     attr.sample_type |= PERF_SAMPLE_PERIOD;
   }
   if (type.kind == PHOST_TYPE_TRACEPOINT) {

@@ -10,7 +10,11 @@
 #define PHOST_PERF_EVENTS_ID "phost.draft.perf-events/1"
 
 /* Fields for a type's attr to name, which a recording then keeps. */
-enum { PHOST_SPEC_CPU = 1, PHOST_SPEC_ADDRESS = 2 };
+enum {
+  PHOST_SPEC_CPU = 1,
+  PHOST_SPEC_ADDRESS = 2,
+  PHOST_SPEC_PERIOD = 4 /* only for a period of 1, whose samples the host will weigh itself */
+};
 
 /* One -e option, and the options that apply to it. Its own terms override them. */
 typedef struct phost_event_spec {

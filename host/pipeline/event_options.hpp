@@ -1,0 +1,43 @@
+// The events that the user names, each list with its filter.
+#pragma once
+
+#include <phost/draft/perf_events.h>
+
+#include <optional>
+#include <phost/cxx/plugin.hpp>
+#include <string>
+#include <vector>
+
+#include "cli/options.hpp"
+
+namespace phost {
+
+using EventTypes = std::vector<const phost_event_type*>;
+
+// Owns the types that it makes, so it must outlive the pipeline.
+class EventOptions {
+ public:
+  explicit EventOptions(const phost_host& host) : host_(host) {}
+
+  // --filter, which applies to the list that was added last.
+  void define_filter(Options& options);
+  void add(std::string text) { lists_.push_back({std::move(text)}); }
+  [[nodiscard]] bool empty() const { return lists_.empty(); }
+
+  // The types of every list. `common` gives the target and the rate.
+  EventTypes parse_all(phost_event_spec common);
+  // The types of a spec that is no list of the user's.
+  EventTypes parse(const phost_event_spec& spec);
+
+ private:
+  struct List {
+    std::string text;
+    std::string filter;
+  };
+
+  const phost_host& host_;
+  std::vector<List> lists_;
+  std::optional<Instance<phost_perf_events>> parser_;
+};
+
+}  // namespace phost

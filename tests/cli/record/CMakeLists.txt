@@ -1,0 +1,2 @@
+phost_add_tests(cli-record)
+add_dependencies(test-cli-record phost phost-plugins)
