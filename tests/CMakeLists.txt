@@ -1,5 +1,5 @@
 add_subdirectory(support)
-foreach(parent IN ITEMS libs plugins)
+foreach(parent IN ITEMS bench libs plugins)
   phost_add_each_folder(${parent})
 endforeach()
 foreach(folder IN ITEMS host cli)

@@ -104,6 +104,10 @@ const phost_object* Objects::mapped(const phost_event& event) {
   }
   Object& object = add(kind, path);
   object.build_id = mapped.build_id;
+  if (kind == PHOST_OBJECT_KERNEL) {
+    // In place of an offset, the kernel's own mapping holds the address of the symbol in its name.
+    object.load_address = path.starts_with("[kernel.kallsyms]") ? mapped.offset : mapped.start;
+  }
   if (opens) {
     object.modified_ns = modified_ns(file);
     object.file = std::move(file);

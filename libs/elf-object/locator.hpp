@@ -28,6 +28,10 @@ class Locator {
   // caller must check which is the right one.
   [[nodiscard]] std::vector<std::unique_ptr<File>> open_each(const phost_object& object,
                                                              const std::string& path) const;
+  // The one among them that has a build-id.
+  [[nodiscard]] std::unique_ptr<File> open_build(const phost_object& object,
+                                                 const std::string& path,
+                                                 const phost_build_id& id) const;
 
   // A build's folder in the build-id cache, whether or not it exists.
   [[nodiscard]] std::string cache_folder(const phost_build_id& id) const;
@@ -37,9 +41,6 @@ class Locator {
 
  private:
   [[nodiscard]] std::unique_ptr<File> open_cached(const phost_build_id& id, const char* name) const;
-  [[nodiscard]] std::unique_ptr<File> open_build(const phost_object& object,
-                                                 const std::string& path,
-                                                 const phost_build_id& id) const;
   [[nodiscard]] std::unique_ptr<File> open_linked(const phost_object& object,
                                                   const File& file) const;
 

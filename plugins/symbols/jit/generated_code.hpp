@@ -1,0 +1,35 @@
+// Names for one process's generated code.
+#pragma once
+
+#include <phost/symbols.h>
+
+#include <optional>
+
+#include "jit/jitdump.hpp"
+#include "jit/perf_map.hpp"
+
+namespace phost::symbols {
+
+// Its jitdump, which has times, comes before its perf map. Either may appear or grow at any time.
+class GeneratedCode {
+ public:
+  GeneratedCode(const phost_host& host, const phost_object& object, std::string symfs)
+      : host_(host), object_(object), symfs_(std::move(symfs)) {}
+
+  phost_location describe(uint64_t address, uint64_t time_ns, Names& names);
+
+ private:
+  void update(Names& names);
+  void open_jitdump();
+  void open_map();
+  [[nodiscard]] Descriptor open_trusted(const std::string& path, int root_fd) const;
+
+  const phost_host& host_;
+  const phost_object& object_;
+  std::string symfs_;
+  uint64_t updated_ns_ = 0;
+  std::optional<Jitdump> jitdump_;
+  std::optional<PerfMap> map_;
+};
+
+}  // namespace phost::symbols

@@ -1,0 +1,38 @@
+// One instance of phost.symbols/1.
+#pragma once
+
+#include "jit/generated_code.hpp"
+#include "kernel/kernel_names.hpp"
+#include "module.hpp"
+
+namespace phost::symbols {
+
+class Symbolizer {
+ public:
+  explicit Symbolizer(const phost_host& host)
+      : host_(host), files_(host), kernel_(host, files_.locator()) {}
+
+  // Never empty, and valid until the next call.
+  std::span<const phost_location> resolve(const phost_frame& frame, uint64_t time_ns,
+                                          uint32_t detail);
+  std::span<const phost_function_site> find_function(const char* object, const char* program,
+                                                     const char* function);
+  [[nodiscard]] phost_build_id build_id(const phost_object& object) const;
+
+ private:
+  void describe(const phost_frame& frame, uint64_t time_ns, uint32_t detail);
+  Module* module_of(const phost_object& object, unsigned word_size);
+
+  const phost_host& host_;
+  DebugFiles files_;
+  Names names_;
+  KernelNames kernel_;
+  std::deque<Module> modules_;
+  std::unordered_map<const phost_object*, Module*> by_object_;  // null if it has no file
+  std::unordered_map<std::string, Module*> by_build_;
+  std::unordered_map<const phost_object*, GeneratedCode> generated_;
+  std::vector<phost_location> locations_;
+  std::vector<phost_function_site> sites_;
+};
+
+}  // namespace phost::symbols

@@ -1,0 +1,5 @@
+add_executable(symbolize main.cpp)
+set_target_properties(symbolize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_compile_definitions(symbolize PRIVATE PLUGIN_DIR="${PROJECT_BINARY_DIR}/${PHOST_PLUGIN_DIR}")
+target_link_libraries(symbolize PRIVATE elf-object phost-loader)
+add_dependencies(symbolize arch-x86 symbols)
