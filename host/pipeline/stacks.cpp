@@ -131,6 +131,12 @@ uint32_t Stacks::user_frames(const Event& event, const Plan& plan, Processes& pr
       space.mapping_count == 0) {
     return PHOST_STACK_COMPLETE;
   }
+  // Nor has one inside execve, whose registers still point into the program that it has left.
+  if (count != 0 && raw.registers != nullptr && find_mapping(space, raw.registers->pc) == nullptr &&
+      (raw.memory_count == 0 || raw.memory->bytes.size == 0) &&
+      (plan.request.needs & PHOST_NEED_MEMORY) != 0) {
+    return PHOST_STACK_COMPLETE;
+  }
   // Without an architecture plugin for a recording, its chains can still be shown as they are.
   if (raw.user_chain_end != PHOST_STACK_NONE || event.abi == nullptr) {
     for (uint32_t i = 0; i < std::min(raw.user_chain_count, room); ++i) {
