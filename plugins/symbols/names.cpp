@@ -4,6 +4,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include <cstring>
 #include <stdexcept>
 
 namespace phost::symbols {
@@ -23,6 +24,17 @@ void append(const char* part, size_t length, void* output) {
   text.append(part, length);
 }
 
+// Link-time optimisation numbers static functions to keep namesakes apart: "f.lto_priv.0" from
+// gcc, and "f.llvm.1234" from clang. A suffix that tells a part or a copy, such as ".cold", stays.
+std::string without_lto_number(std::string name) {
+  for (const std::string_view mark : {".lto_priv.", ".llvm."}) {
+    if (const size_t at = name.find(mark); at != std::string::npos) {
+      name.erase(at, name.find_first_not_of("0123456789", at + mark.size()) - at);
+    }
+  }
+  return name;
+}
+
 }  // namespace
 
 bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.starts_with("_R"); }
@@ -32,7 +44,7 @@ std::string_view without_version(std::string_view name) { return name.substr(0, 
 std::string demangle(std::string_view name) {
   std::string mangled(name);
   if (!is_mangled(name) || name.size() > longest_mangled) {
-    return mangled;
+    return without_lto_number(std::move(mangled));
   }
   try {
     // Rust's older scheme is valid C++ mangling too, so Rust goes first.
@@ -52,13 +64,12 @@ const char* Names::readable(const char* name) {
   if (name == nullptr) {
     return nullptr;
   }
-  const std::string_view bare = without_version(name);
-  if (!is_mangled(bare) && name[bare.size()] == '\0') {
+  if (!is_mangled({name, strnlen(name, 2)}) && std::strpbrk(name, "@.") == nullptr) {
     return name;
   }
   const char*& known = readable_[name];
   if (known == nullptr) {
-    known = keep(demangle(bare));
+    known = keep(demangle(without_version(name)));
   }
   return known;
 }

@@ -13,7 +13,8 @@ bool is_mangled(std::string_view name);
 // "name" of "name@VERSION" or "name@@VERSION".
 std::string_view without_version(std::string_view name);
 
-// A C++ or Rust name as perf prints it, without parameters or hash. Any other is unchanged.
+// A C++ or Rust name as perf prints it, without parameters or hash. Any other loses only the
+// number that link-time optimisation gave it.
 std::string demangle(std::string_view name);
 
 // Owns the text of the locations that the plugin hands out.

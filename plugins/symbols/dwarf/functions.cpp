@@ -1,5 +1,7 @@
 #include "dwarf/functions.hpp"
 
+#include <span>
+
 #include "dwarf/entries.hpp"
 #include "names.hpp"
 
@@ -20,13 +22,6 @@ const char* name_of(Dwarf_Die& entry) {
   return name != nullptr ? name : linkage;
 }
 
-void describe(Scope& scope) {
-  scope.described = true;
-  scope.name = name_of(scope.entry);
-  scope.call_file = number_of(scope.entry, DW_AT_call_file).value_or(UINT32_MAX);
-  scope.call_line = number_of(scope.entry, DW_AT_call_line).value_or(0);
-}
-
 bool is_block(int tag) {
   return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
@@ -42,41 +37,51 @@ Functions::Functions(Dwarf_Die unit, uint64_t split_base) : unit_(unit), split_b
 void Functions::index(bool thorough) {
   thorough_ = thorough;
   index_ = {};
-  functions_.clear();
+  nodes_.clear();
   calls_.clear();
-  collect(unit_, thorough, 0);
+  collect_functions(unit_, 0);
   index_.sort();
 }
 
-void Functions::collect(Dwarf_Die& parent, bool thorough, int depth) {
+void Functions::collect_functions(Dwarf_Die& parent, int depth) {
   for_each_child(parent, [&](Dwarf_Die& entry) {
     const int tag = dwarf_tag(&entry);
     if (tag == DW_TAG_subprogram &&
         (dwarf_hasattr(&entry, DW_AT_low_pc) != 0 || dwarf_hasattr(&entry, DW_AT_ranges) != 0)) {
-      Function* function = &functions_.emplace_back(Function{{entry}});
+      Node* node = &nodes_.emplace_back(Node{entry});
       for_each_range(entry, split_base_,
-                     [&](uint64_t start, uint64_t end) { index_.add(start, end, function); });
+                     [&](uint64_t start, uint64_t end) { index_.add(start, end, node); });
     }
-    if (depth < deepest_entry && (thorough || tag == DW_TAG_namespace || tag == DW_TAG_module)) {
-      collect(entry, thorough, depth + 1);
+    if (depth < deepest_entry && (thorough_ || tag == DW_TAG_namespace || tag == DW_TAG_module)) {
+      collect_functions(entry, depth + 1);
     }
   });
 }
 
-void Functions::expand(Function& function, Dwarf_Die& parent, Scope& caller, int depth) {
+void Functions::collect_calls(Dwarf_Die& parent, int depth) {
   for_each_child(parent, [&](Dwarf_Die& entry) {
     const int tag = dwarf_tag(&entry);
-    Scope* scope = &caller;
     if (tag == DW_TAG_inlined_subroutine) {
-      scope = &calls_.emplace_back(Scope{entry, &caller});
+      Node* node = &nodes_.emplace_back(Node{entry});
       for_each_range(entry, split_base_, [&](uint64_t start, uint64_t end) {
-        function.inlined.push_back({start, end, scope});
+        calls_.push_back({start, end, node});
       });
-    }
-    if (depth < deepest_entry && (tag == DW_TAG_inlined_subroutine || is_block(tag))) {
-      expand(function, entry, *scope, depth + 1);
+    } else if (is_block(tag) && depth < deepest_entry) {
+      collect_calls(entry, depth + 1);
     }
   });
+}
+
+void Functions::open(Node& node, const Scope* caller) {
+  node.opened = true;
+  node.scope = {.caller = caller, .name = name_of(node.entry)};
+  if (caller != nullptr) {
+    node.scope.call_file = number_of(node.entry, DW_AT_call_file).value_or(UINT32_MAX);
+    node.scope.call_line = number_of(node.entry, DW_AT_call_line).value_or(0);
+  }
+  node.first_call = calls_.size();
+  collect_calls(node.entry, 0);
+  node.call_count = calls_.size() - node.first_call;
 }
 
 Functions::Match Functions::find(uint64_t address) {
@@ -88,17 +93,18 @@ Functions::Match Functions::find(uint64_t address) {
   if (piece == nullptr) {
     return {};
   }
-  Function& function = *piece->value;
-  if (!function.expanded) {
-    function.expanded = true;
-    expand(function, function.scope.entry, function.scope, 0);
-  }
-  const auto deepest = std::find_if(
-      function.inlined.rbegin(), function.inlined.rend(),
-      [&](const Range& range) { return address - range.start < range.end - range.start; });
-  Scope* innermost = deepest != function.inlined.rend() ? deepest->scope : &function.scope;
-  for (Scope* scope = innermost; scope != nullptr && !scope->described; scope = scope->caller) {
-    describe(*scope);
+  const Scope* innermost = nullptr;
+  Node* node = piece->value;
+  for (int depth = 0; node != nullptr && depth < deepest_entry; ++depth) {
+    if (!node->opened) {
+      open(*node, innermost);
+    }
+    innermost = &node->scope;
+    const std::span calls = std::span(calls_).subspan(node->first_call, node->call_count);
+    const auto call = std::find_if(calls.rbegin(), calls.rend(), [&](const Call& candidate) {
+      return address - candidate.start < candidate.end - candidate.start;
+    });
+    node = call != calls.rend() ? call->node : nullptr;
   }
   return {innermost, piece->start};
 }

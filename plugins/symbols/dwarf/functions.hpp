@@ -11,16 +11,13 @@ namespace phost::symbols {
 
 // A function, or one inlined call.
 struct Scope {
-  Dwarf_Die entry;
-  Scope* caller = nullptr;  // null for the function itself
-  // Set by Functions::find.
-  bool described = false;
-  const char* name = nullptr;  // perhaps mangled, or null
-  uint32_t call_file = 0;
-  uint32_t call_line = 0;
+  const Scope* caller;  // null for the function itself
+  const char* name;     // perhaps mangled, or null
+  uint32_t call_file;
+  uint32_t call_line;
 };
 
-// Reads the list of functions at once, and the inside of each when it is first asked for.
+// Reads the list of functions at once, and the calls in a scope when an address first falls in it.
 class Functions {
  public:
   // `split_base` is the skeleton's base address if the unit is a split one, and otherwise 0.
@@ -30,30 +27,34 @@ class Functions {
     const Scope* innermost = nullptr;  // null if no function holds the address
     uint64_t start = 0;                // of the piece of the function that does
   };
+  // The scopes are valid until the next call.
   Match find(uint64_t address);
 
  private:
-  struct Range {
+  struct Node {
+    Dwarf_Die entry;
+    bool opened = false;
+    Scope scope{};
+    uint32_t first_call = 0;  // its part of `calls_`
+    uint32_t call_count = 0;
+  };
+  struct Call {
     uint64_t start;
     uint64_t end;
-    Scope* scope;
-  };
-  struct Function {
-    Scope scope;
-    bool expanded = false;
-    std::vector<Range> inlined;  // callers come before their callees
+    Node* node;
   };
 
   void index(bool thorough);
-  void collect(Dwarf_Die& parent, bool thorough, int depth);
-  void expand(Function& function, Dwarf_Die& parent, Scope& caller, int depth);
+  void collect_functions(Dwarf_Die& parent, int depth);
+  void collect_calls(Dwarf_Die& parent, int depth);
+  void open(Node& node, const Scope* caller);
 
   Dwarf_Die unit_;
   uint64_t split_base_;
   bool thorough_ = false;
-  std::deque<Function> functions_;
-  std::deque<Scope> calls_;
-  AddressIndex<Function*> index_;
+  std::deque<Node> nodes_;
+  std::vector<Call> calls_;
+  AddressIndex<Node*> index_;
 };
 
 }  // namespace phost::symbols

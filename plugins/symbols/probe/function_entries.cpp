@@ -33,7 +33,7 @@ bool is_called(std::string_view symbol, std::string_view name, std::string_view 
   const bool is_copy =
       symbol.starts_with(name) && symbol[name.size()] == '.' &&
       (symbol.ends_with(".default") || symbol.find_last_not_of("0123456789") == symbol.rfind('.'));
-  return is_copy || (is_mangled(symbol) && demangle(symbol) == name);
+  return is_copy || demangle(symbol) == name;
 }
 
 // The part of "ns::Class::method" that its mangled form holds as it is, to spare demangling the
