@@ -16,9 +16,11 @@ namespace phost::tracepoint {
 
 class Format {
  public:
-  // `encoding` is that of the kernel which wrote the payloads. Throws if the text is no format.
+  // From the running kernel, and from a recording, whose kernel had this `encoding`. Both throw if
+  // the text is no format.
   // libtraceevent's parser has global state, so only one thread at a time may construct.
-  explicit Format(std::string text, Encoding encoding = {});
+  explicit Format(std::string text);
+  Format(std::string text, Encoding encoding);
   Format(const Format&) = delete;
   Format& operator=(const Format&) = delete;
 
@@ -36,6 +38,8 @@ class Format {
   void print_text(Bytes payload, phost_emitter& out) const;
 
  private:
+  Format(std::string text, Encoding encoding, bool trusted);
+
   std::string text_;
   Encoding encoding_;
   std::unique_ptr<tep_handle, void (*)(tep_handle*)> parser_;

@@ -138,6 +138,11 @@ TEST_CASE("a print fmt that cannot be run safely gives the plain fields") {
   CHECK_THAT(print(unsafe, payload(false, 0)).text, Catch::Contains(" path=/a"));
 }
 
+TEST_CASE("a print fmt that crashes the parser gives the plain fields") {
+  CHECK_THAT(print(R"("%d", )" + std::string(120'000, '('), payload(false)).text,
+             Catch::Contains(" path=/a"));
+}
+
 TEST_CASE("damaged payloads are printed within their bounds") {
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
