@@ -1,5 +1,6 @@
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf)
 find_program(CLANG clang REQUIRED)
+find_program(LLVM_STRIP llvm-strip REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
 
 if(CMAKE_CXX_BYTE_ORDER STREQUAL BIG_ENDIAN)
@@ -16,7 +17,7 @@ add_custom_command(OUTPUT programs.skel.inc
           -I${PROJECT_SOURCE_DIR}/kernel-api/include ${system_headers}
           -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.
           -c ${CMAKE_CURRENT_SOURCE_DIR}/bpf/programs.bpf.c -o programs.debug.o
-  COMMAND ${BPFTOOL} gen object programs.o programs.debug.o
+  COMMAND ${LLVM_STRIP} -g programs.debug.o -o programs.o
   COMMAND ${BPFTOOL} gen skeleton programs.o name phost_bpf > programs.skel.inc
   DEPENDS bpf/programs.bpf.c
   DEPFILE programs.d)

@@ -21,7 +21,8 @@ constexpr uint32_t most_totals = 1 << 15;
 
 Error refusal(const std::string& attempt, int number) {
   const Error failure = os_error(attempt, number);
-  if (failure.status() == PHOST_NOT_PERMITTED) {
+  // The verifier rejects a program with EACCES.
+  if (number == EPERM) {
     return failure.with_remedy(
         "run as root or with CAP_BPF and CAP_PERFMON, or trace syscalls with --plugin "
         "source-ptrace");

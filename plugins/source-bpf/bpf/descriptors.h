@@ -9,6 +9,7 @@
 
 #define PID_FS_MAGIC_NUMBER 0x50494446
 #define MAX_PATH_STEPS 128
+#define DELETED " (deleted)"
 
 enum { FAMILY_UNIX = 1, FAMILY_INET = 2, FAMILY_INET6 = 10 };
 
@@ -73,7 +74,6 @@ DEFINE_REPEAT(path_steps, path_step, 16, struct path_walk*)
 
 /* The path from the process's own root. */
 static __always_inline int capture_path(struct scratch* scratch) {
-  static const char deleted[] = " (deleted)";
   struct path_walk* walk = &scratch->path;
   const void* fs = LOAD(const void*, bpf_get_current_task_btf(), task_struct, fs);
   const uint64_t* root = &LOAD(uint64_t, fs, fs_struct, root);
@@ -84,8 +84,8 @@ static __always_inline int capture_path(struct scratch* scratch) {
   /* An unlinked file is in no hash chain: the second pointer of its d_hash is null. */
   if (!(&LOAD(uint64_t, walk->dentry_head, dentry, d_hash))[1] &&
       LOAD(uint64_t, walk->dentry_head, dentry, d_parent) != walk->dentry) {
-    walk->start -= sizeof deleted - 1;
-    __builtin_memcpy(walk->text + MAX_PATH - (sizeof deleted - 1), deleted, sizeof deleted - 1);
+    walk->start -= sizeof DELETED - 1;
+    __builtin_memcpy(walk->text + MAX_PATH - (sizeof DELETED - 1), DELETED, sizeof DELETED - 1);
   }
 #pragma nounroll
   for (int round = 0; round < MAX_PATH_STEPS / 16 && !walk->whole && path_steps(walk); ++round) {

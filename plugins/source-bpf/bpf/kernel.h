@@ -31,6 +31,13 @@ struct state state;
 /* Keeps the compiler from moving a bounds check away from the value that the verifier follows. */
 #define PIN(value) asm volatile("" : "+r"(value))
 
+/* A pointer as a plain number, which a global function can take. */
+static __always_inline uint64_t address_of(const void* pointer) {
+  uint64_t number;
+  bpf_probe_read_kernel(&number, sizeof number, &pointer);
+  return number;
+}
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
 /* Defines a function that calls `step` until that returns 0, or `times` times. Kernels without a

@@ -45,7 +45,7 @@ int on_user_probe(void* context) {
   struct thread* thread = current_thread();
   if (thread && state.phase == PHASE_RUNNING && in_scope()) {
     struct sample_record out = {.detail = {bpf_get_attach_cookie(context), 1}};
-    send_sample(&out, thread, LANE_THREAD, (uint64_t)context, 0);
+    send_sample(&out, thread, LANE_THREAD, address_of(context), 0);
   }
   return 0;
 }
@@ -55,7 +55,7 @@ static __always_inline uint64_t user_registers(void) {
   struct task_struct* task = bpf_get_current_task_btf();
   const bool has_user_side = LOAD(uint64_t, task, task_struct, mm) &&
                              !(LOAD(uint32_t, task, task_struct, flags) & KERNEL_THREAD_FLAG);
-  return has_user_side ? bpf_task_pt_regs(task) : 0;
+  return has_user_side ? address_of((const void*)bpf_task_pt_regs(task)) : 0;
 }
 
 /* perf_event has done the filtering. Returning 0 keeps it from writing a sample of its own. */
