@@ -102,7 +102,7 @@ static __attribute__((noinline)) void deep(void) {
 static void stack(void) {
   volatile char marker[] = "far up the stack";
   deep();
-  marker[0] = 0;
+  marker[0] = marker[1];
 }
 
 static void refused(void) {
