@@ -191,6 +191,12 @@ bool RecordDecoder::decode_sample(const Stream& stream, uint16_t misc, Reader bo
   }
   if (has(PERF_SAMPLE_BRANCH_STACK)) {
     read_branches(attr, body, *stack, out);
+    // With a precise event the processor freezes its calls at `ip`, and the chain starts later.
+    if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0 && has(PERF_SAMPLE_IP) &&
+        !in_kernel) {
+      stack->user_chain = &sample.ip;
+      stack->user_chain_count = 1;
+    }
   }
   if (stack != nullptr) {
     read_user_state(attr, body, event, *stack, out);

@@ -1,0 +1,1 @@
+phost_add_plugin(unwind-lbr frame-rules)
