@@ -11,11 +11,12 @@
 #include <string>
 #include <vector>
 
+#include "elf-object/running_kernel.hpp"
 #include "layout.hpp"
 
 namespace phost::file {
 
-constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+constexpr std::string_view kernel_name = elf::kernel_path;
 constexpr std::string_view compat_vdso_name = "[vdso32]";
 constexpr uint16_t kernel_mode = PERF_RECORD_MISC_KERNEL;
 constexpr uint16_t user_mode = PERF_RECORD_MISC_USER;

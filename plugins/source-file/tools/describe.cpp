@@ -95,15 +95,11 @@ void put_groups(const Recording& recording, phost_lines& out) {
   }
 }
 
-void put_build_ids(Recording& recording, uint32_t topic, phost_lines& out) {
-  for (const BuildIdEntry& entry :
-       list_build_ids(recording, topic == PHOST_DESCRIBE_HIT_BUILD_IDS)) {
-    if (topic != PHOST_DESCRIBE_KERNEL_BUILD_ID) {
-      put_build_id(out, entry);
-    } else if (entry.path == kernel_name) {
-      put(out, elf::to_hex(entry.id));
-    }
+void put_own_build_id(const phost_build_id& id, const std::string& owner, phost_lines& out) {
+  if (id.length == 0) {
+    throw Error(PHOST_BAD_INPUT, owner + " has no build-id", "link it with -Wl,--build-id");
   }
+  put(out, elf::to_hex(id));
 }
 
 }  // namespace
@@ -136,14 +132,14 @@ void put_build_id(phost_lines& out, const BuildIdEntry& entry) {
 }
 
 void describe(const phost_host& host, const std::string& path, uint32_t topic, phost_lines& out) {
-  if (topic == PHOST_DESCRIBE_BUILD_IDS) {
-    if (const auto file = elf::File::open(elf::open_regular(path), path)) {
-      if (file->build_id().length == 0) {
-        throw Error(PHOST_BAD_INPUT, path + " has no build-id", "link it with -Wl,--build-id");
-      }
-      put(out, elf::to_hex(file->build_id()));
-      return;
-    }
+  if (topic == PHOST_DESCRIBE_KERNEL_BUILD_ID) {
+    put_own_build_id(elf::running_build_id(kernel_name), "the running kernel", out);
+    return;
+  }
+  if (const auto file = elf::File::open(elf::open_regular(path), path);
+      file && topic == PHOST_DESCRIBE_BUILD_IDS) {
+    put_own_build_id(file->build_id(), path, out);
+    return;
   }
   Recording recording(host, path);
   switch (topic) {
@@ -163,7 +159,10 @@ void describe(const phost_host& host, const std::string& path, uint32_t topic, p
       put_groups(recording, out);
       break;
     default:
-      put_build_ids(recording, topic, out);
+      for (const BuildIdEntry& entry :
+           list_build_ids(recording, topic == PHOST_DESCRIBE_HIT_BUILD_IDS)) {
+        put_build_id(out, entry);
+      }
   }
   recording.input().throw_if_damaged();
 }

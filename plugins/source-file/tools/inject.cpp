@@ -6,9 +6,9 @@
 #include <set>
 
 #include "elf-object/build_id.hpp"
+#include "elf-object/locator.hpp"
 #include "mapped_objects.hpp"
 #include "tools.hpp"
-#include "writing/build_id_cache.hpp"
 #include "writing/file_writer.hpp"
 
 namespace phost::file {
@@ -124,7 +124,7 @@ class Injector {
     const std::string_view release = recording_.header().feature_text(feature::os_release);
     const bool same_kernel = release.empty() || release == system.release;
     if (entry.cpu_mode == kernel_mode) {
-      return same_kernel ? running_build_id(entry.path) : phost_build_id{};
+      return same_kernel ? elf::running_build_id(entry.path) : phost_build_id{};
     }
     const phost_object object{
         .size = sizeof object,

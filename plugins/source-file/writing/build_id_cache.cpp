@@ -172,26 +172,4 @@ void BuildIdCache::remove(const BuildIdEntry& entry) const {
   fs::remove(link_of(entry.id));
 }
 
-phost_build_id running_build_id(std::string_view name) {
-  std::string path = "/sys/kernel/notes";
-  if (name != kernel_name) {
-    name.remove_prefix(name.find_last_of("/[") + 1);
-    std::string module(name.substr(0, name.find_first_of(".]")));
-    std::ranges::replace(module, '-', '_');
-    path = "/sys/module/" + module + "/notes/.note.gnu.build-id";
-  }
-  const std::string notes = procfs::read_file(path).value_or("");
-  for (Reader reader(as_bytes(notes)); reader.remaining() > 0;) {
-    const uint64_t name_size = reader.u32();
-    const uint64_t size = reader.u32();
-    const uint32_t type = reader.u32();
-    const std::string_view owner = reader.padded_text((name_size + 3) & ~3);
-    const Bytes content = reader.take((size + 3) & ~3);
-    if (reader.ok() && type == NT_GNU_BUILD_ID && owner == "GNU") {
-      return elf::make_build_id(content.first(size));
-    }
-  }
-  return {};
-}
-
 }  // namespace phost::file

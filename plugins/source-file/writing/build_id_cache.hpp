@@ -35,7 +35,4 @@ class BuildIdCache {
   std::filesystem::path root_;
 };
 
-// Of this machine's kernel, or of a module, which is named as "[name]" or by its file's path.
-phost_build_id running_build_id(std::string_view name);
-
 }  // namespace phost::file

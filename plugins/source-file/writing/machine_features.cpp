@@ -57,9 +57,7 @@ void add_pmus(Header& header) {
         procfs::leading_number<uint32_t>(procfs::read_line(folder + "/type").value_or("")));
     mappings.counted(name);
     if (const auto branches = procfs::read_line(folder + "/caps/branches")) {
-      header.features.try_emplace(
-          feature::cpu_pmu_caps,
-          number_feature(uint32_t{1}) + text_feature("branches") + text_feature(*branches));
+      header.features.try_emplace(feature::cpu_pmu_caps, branch_capacity_feature(*branches));
     }
   }
   if (!names.empty()) {
@@ -75,6 +73,10 @@ std::string clock_feature() {
 }
 
 }  // namespace
+
+std::string branch_capacity_feature(std::string_view capacity) {
+  return number_feature(uint32_t{1}) + text_feature("branches") + text_feature(capacity);
+}
 
 void add_machine_features(Header& header, const char* const* command_line) {
   utsname system{};

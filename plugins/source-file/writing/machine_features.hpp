@@ -8,4 +8,7 @@ namespace phost::file {
 // `command_line` ends with null, or is null.
 void add_machine_features(Header& header, const char* const* command_line);
 
+// The content of feature::cpu_pmu_caps.
+std::string branch_capacity_feature(std::string_view capacity);
+
 }  // namespace phost::file

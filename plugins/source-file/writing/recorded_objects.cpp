@@ -24,7 +24,7 @@ const phost_build_id& RecordedObjects::identify(const phost_object& object, uint
     return entry.id.emplace(object.build_id);
   }
   if (object.kind == PHOST_OBJECT_KERNEL) {
-    return entry.id.emplace(running_build_id(name_of(entry)));
+    return entry.id.emplace(elf::running_build_id(name_of(entry)));
   }
   const std::unique_ptr<elf::File> file = open(entry);
   return entry.id.emplace(file ? file->build_id() : phost_build_id{});

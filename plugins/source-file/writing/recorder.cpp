@@ -90,6 +90,9 @@ void Recorder::write_sample(const phost_event& event, Unwound stack) {
   const auto& sample = *static_cast<const phost_sample*>(event.detail);
   const StoredEvent& stored = events_.of(sample.type);
   count_sample(event, stack);
+  if (event.stack != nullptr) {
+    branch_capacity_ = std::max(branch_capacity_, event.stack->branch_capacity);
+  }
   if (stored.made_up_payload) {
     start_payload(event);
     payload_.u64(sample.ip);
@@ -159,6 +162,10 @@ void Recorder::finish(phost_recorder_totals& totals) {
   times.u64(first_sample_ns_);
   times.u64(last_sample_ns_);
   file_.add_feature(feature::sample_time, times.bytes());
+  if (branch_capacity_ != 0) {
+    file_.add_feature(feature::cpu_pmu_caps,
+                      branch_capacity_feature(std::to_string(branch_capacity_)));
+  }
   objects_.list_hits(file_);
   file_.finish();
   objects_.cache_hits();

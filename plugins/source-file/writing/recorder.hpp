@@ -38,6 +38,7 @@ class Recorder {
   ByteWriter payload_;
   std::unordered_map<int32_t, Thread> threads_;
   std::deque<int32_t> retired_;
+  uint32_t branch_capacity_ = 0;
   uint64_t sample_count_ = 0;
   uint64_t first_sample_ns_ = 0;
   uint64_t last_sample_ns_ = 0;

@@ -18,7 +18,7 @@ enum {
   PHOST_DESCRIBE_EVENT_ATTRIBUTES = 4,
   PHOST_DESCRIBE_BUILD_IDS = 5, /* or the build-id of an ELF file */
   PHOST_DESCRIBE_HIT_BUILD_IDS = 6,
-  PHOST_DESCRIBE_KERNEL_BUILD_ID = 7,
+  PHOST_DESCRIBE_KERNEL_BUILD_ID = 7, /* of the running kernel; `path` is not read */
   PHOST_DESCRIBE_EVENT_GROUPS = 8
 };
 
