@@ -94,7 +94,8 @@ std::vector<Thread> threads_of(const phost_target& target) {
     return std::tuple(thread.pid, thread.tid != thread.pid, thread.tid);
   };
   std::ranges::sort(threads, {}, place);
-  threads.erase(std::ranges::unique(threads, {}, place).begin(), threads.end());
+  const auto same = [](const Thread& a, const Thread& b) { return a.tid == b.tid; };
+  threads.erase(std::unique(threads.begin(), threads.end(), same), threads.end());
   return threads;
 }
 

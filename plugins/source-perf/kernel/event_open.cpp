@@ -22,11 +22,10 @@ bool raise_descriptor_limit() {
 
 // Drops the newest feature in use, and returns false if there is none.
 bool drop_newest_feature(perf_event_attr& attr) {
-  if (attr.inherit != 0 && (attr.sample_type & PERF_SAMPLE_READ) != 0) {  // Linux 6.12
-    attr.inherit = attr.inherit_thread = 0;
-  } else if ((attr.read_format & PERF_FORMAT_LOST) != 0) {  // 6.0
+  const bool inherits_reads = attr.inherit != 0 && (attr.sample_type & PERF_SAMPLE_READ) != 0;
+  if (!inherits_reads && (attr.read_format & PERF_FORMAT_LOST) != 0) {  // Linux 6.0
     attr.read_format &= ~uint64_t{PERF_FORMAT_LOST};
-  } else if (attr.inherit_thread != 0) {  // 5.13
+  } else if (inherits_reads || attr.inherit_thread != 0) {  // 6.12, and 5.13
     attr.inherit = attr.inherit_thread = 0;
   } else if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX) != 0) {  // 5.7
     attr.branch_sample_type &= ~uint64_t{PERF_SAMPLE_BRANCH_HW_INDEX};

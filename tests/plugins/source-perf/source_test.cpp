@@ -289,6 +289,15 @@ TEST_CASE("tracepoints and probes cover the threads and children of the target, 
   }
 }
 
+TEST_CASE("a thread that starts during the attach is sampled once") {
+  SKIP_UNLESS(can_trace(), "needs root and tracepoints");
+  Subject subject("breeding", 5);
+  Session session(subject, {closes, own_closes});
+  // The kernel can be in the middle of making one thread, which then has no event at all.
+  const size_t samples = session.run().samples();
+  CHECK((samples == 300 * 5 || samples == 299 * 5));
+}
+
 TEST_CASE("a return probe fires in the caller") {
   SKIP_UNLESS(can_probe(), "needs root and uprobes");
   Subject subject("work", 1);

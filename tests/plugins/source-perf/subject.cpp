@@ -22,7 +22,7 @@ const std::string& subject_path() {
 
 Subject::Subject(const std::string& mode, int count) {
   const char* path = subject_path().c_str();
-  const bool attachable = mode == "attachable";
+  const bool attachable = mode == "attachable" || mode == "breeding";
   int input[2];
   int output[2];
   char nothing = 0;

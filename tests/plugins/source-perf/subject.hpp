@@ -13,7 +13,7 @@ const std::string& subject_path();
 
 class Subject {
  public:
-  // Waits before its exec, or in the mode "attachable" after it.
+  // Waits before its exec, or in the modes "attachable" and "breeding" after it.
   Subject(const std::string& mode, int count);
   Subject(const Subject&) = delete;
   Subject& operator=(const Subject&) = delete;

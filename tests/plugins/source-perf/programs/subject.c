@@ -48,6 +48,21 @@ static void attachable(void) {
   pthread_join(thread, NULL);
 }
 
+/* Like attachable, but goes on to start more threads, 300 in all. */
+static void breeding(void) {
+  pthread_t threads[300];
+  for (int i = 0; i < 300; ++i) {
+    pthread_create(&threads[i], NULL, work_when_told, NULL);
+    if (i == 50) {
+      close(STDOUT_FILENO);
+    }
+    usleep(50);
+  }
+  for (int i = 0; i < 300; ++i) {
+    pthread_join(threads[i], NULL);
+  }
+}
+
 static void spin(void) {
   const clock_t end = count * (CLOCKS_PER_SEC / 1000);
   while (clock() < end) {
@@ -84,6 +99,8 @@ int main(int argc, char** argv) {
     family();
   } else if (strcmp(mode, "attachable") == 0) {
     attachable();
+  } else if (strcmp(mode, "breeding") == 0) {
+    breeding();
   } else if (strcmp(mode, "spin") == 0) {
     spin();
   } else if (strcmp(mode, "touch") == 0) {
