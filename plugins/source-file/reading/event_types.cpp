@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <climits>
 #include <phost/cxx/error.hpp>
 
 #include "procfs/kernel_file.hpp"
@@ -36,10 +37,7 @@ std::string name_of_counter(const perf_event_attr& attr) {
 }
 
 // For a file that is cut before its names, or too old to have them.
-std::string made_up_name(const perf_event_attr& attr, const TracepointText* tracepoint) {
-  if (tracepoint != nullptr) {
-    return fmt::format("{}:{}", tracepoint->system, format_line(tracepoint->format, "name: "));
-  }
+std::string made_up_name(const perf_event_attr& attr) {
   std::string modifiers;
   if (attr.exclude_kernel != attr.exclude_user) {
     modifiers = attr.exclude_kernel != 0 ? "u" : "k";
@@ -62,15 +60,6 @@ const char* unwinder_for(const perf_event_attr& attr) {
   return has(PERF_SAMPLE_CALLCHAIN) ? "fp" : "no";
 }
 
-extension::Role role_by_name(const TracepointText& tracepoint) {
-  const std::string_view name = format_line(tracepoint.format, "name: ");
-  if (tracepoint.system == "raw_syscalls" && name == "sys_enter") {
-    return extension::Role::syscall_entry;
-  }
-  return tracepoint.system == "raw_syscalls" && name == "sys_exit" ? extension::Role::syscall_exit
-                                                                   : extension::Role::plain;
-}
-
 SyscallLayout syscall_layout(std::string_view format, Encoding payloads) {
   std::string_view line = format_line(format, "\tfield:long id;\toffset:");
   if (line.empty()) {
@@ -83,34 +72,47 @@ SyscallLayout syscall_layout(std::string_view format, Encoding payloads) {
 
 }  // namespace
 
-bool describe_type(const EventEntry& event, const TracepointText* tracepoint, Encoding payloads,
-                   EventType& type) {
-  const perf_event_attr& attr = type.host_attr = event.attr;
-  type.host_attr.size = sizeof attr;
-  type.own_name = event.name.empty() ? made_up_name(attr, tracepoint) : event.name;
-  if (extension::is_marked(attr)) {
-    type.role = extension::role_of(attr);
-  } else if (tracepoint != nullptr) {
-    type.role = role_by_name(*tracepoint);
+Tracepoint::Tracepoint(const TracepointText& text, Encoding payloads)
+    : name(text.system + ":" + std::string(format_line(text.format, "name: ").substr(0, NAME_MAX))),
+      syscall(syscall_layout(text.format, payloads)) {
+  if (name == "raw_syscalls:sys_enter") {
+    role = extension::Role::syscall_entry;
+  } else if (name == "raw_syscalls:sys_exit") {
+    role = extension::Role::syscall_exit;
+  }
+  try {
+    format.emplace(text.format, payloads);
+  } catch (const Error&) {
+    format.reset();
+  }
+}
+
+EventType::EventType(const EventEntry& event, const Tracepoint* tracepoint)
+    : phost_event_type{.size = sizeof(phost_event_type)},
+      host_attr(event.attr),
+      own_name(event.name) {
+  host_attr.size = sizeof host_attr;
+  if (own_name.empty()) {
+    own_name = tracepoint != nullptr ? tracepoint->name : made_up_name(host_attr);
+  }
+  if (tracepoint != nullptr) {
+    role = tracepoint->role;
+    syscall = tracepoint->syscall;
+  }
+  if (extension::is_marked(host_attr)) {
+    role = extension::role_of(host_attr);
   }
 
-  type.size = sizeof(phost_event_type);
-  type.kind = attr.type == PERF_TYPE_TRACEPOINT ? PHOST_TYPE_TRACEPOINT : PHOST_TYPE_COUNTER;
-  if (type.role == extension::Role::probe) {
-    type.kind = PHOST_TYPE_PROBE;
+  kind = host_attr.type == PERF_TYPE_TRACEPOINT ? PHOST_TYPE_TRACEPOINT : PHOST_TYPE_COUNTER;
+  if (role == extension::Role::probe) {
+    kind = PHOST_TYPE_PROBE;
   }
-  type.name = type.own_name.c_str();
-  type.attr = {reinterpret_cast<const uint8_t*>(&attr), sizeof attr};
-  type.call_graph = unwinder_for(attr);
-  type.syscall = syscall_layout(tracepoint != nullptr ? tracepoint->format : "", payloads);
-  if (tracepoint != nullptr) {
-    try {
-      type.parsed_format.emplace(tracepoint->format, payloads).describe(type);
-    } catch (const Error&) {
-      return false;
-    }
+  name = own_name.c_str();
+  attr = {reinterpret_cast<const uint8_t*>(&host_attr), sizeof host_attr};
+  call_graph = unwinder_for(host_attr);
+  if (tracepoint != nullptr && tracepoint->format) {
+    tracepoint->format->describe(*this);
   }
-  return true;
 }
 
 }  // namespace phost::file

@@ -18,17 +18,26 @@ struct SyscallLayout {
   Encoding encoding;
 };
 
-struct EventType : phost_event_type {
-  perf_event_attr host_attr;
-  std::string own_name;
-  std::optional<tracepoint::Format> parsed_format;
+// What a format says, worked out once for all the events that share it.
+struct Tracepoint {
+  Tracepoint(const TracepointText& text, Encoding payloads);
+
+  std::string name;
+  std::optional<tracepoint::Format> format;  // empty if it is malformed
   extension::Role role = extension::Role::plain;
   SyscallLayout syscall;
 };
 
-// Fills in a type, which must stay in place. `tracepoint` is its format, or null. Returns false if
-// that is malformed, and the type then prints no fields.
-bool describe_type(const EventEntry& event, const TracepointText* tracepoint, Encoding payloads,
-                   EventType& type);
+struct EventType : phost_event_type {
+  // `tracepoint` is null, or outlives the type.
+  EventType(const EventEntry& event, const Tracepoint* tracepoint);
+  EventType(const EventType&) = delete;
+  EventType& operator=(const EventType&) = delete;
+
+  perf_event_attr host_attr;
+  std::string own_name;
+  extension::Role role = extension::Role::plain;
+  SyscallLayout syscall;
+};
 
 }  // namespace phost::file

@@ -54,7 +54,7 @@ Recording::Recording(const phost_host& host, const std::string& path)
     input_.note_damage(0, "the tracepoint formats are malformed");
   }
   for (const TracepointText& tracepoint : tracing_data_.tracepoints) {
-    tracepoints_[procfs::leading_number<uint64_t>(format_line(tracepoint.format, "ID: "))] =
+    formats_[procfs::leading_number<uint64_t>(format_line(tracepoint.format, "ID: "))] =
         &tracepoint;
   }
   add_new_events();
@@ -79,18 +79,23 @@ void Recording::read_pipe_header() {
   }
 }
 
+const Tracepoint* Recording::tracepoint_of(const perf_event_attr& attr) {
+  const auto text = formats_.find(attr.config);
+  if (attr.type != PERF_TYPE_TRACEPOINT || text == formats_.end()) {
+    return nullptr;
+  }
+  const Tracepoint& tracepoint =
+      tracepoints_.try_emplace(attr.config, *text->second, tracing_data_.encoding).first->second;
+  if (!tracepoint.format) {
+    input_.note_damage(0, "the format of " + tracepoint.name + " is malformed");
+  }
+  return &tracepoint;
+}
+
 void Recording::add_new_events() {
   while (types_.size() < header_.events.size()) {
     const EventEntry& event = header_.events[types_.size()];
-    const auto found = event.attr.type == PERF_TYPE_TRACEPOINT
-                           ? tracepoints_.find(event.attr.config)
-                           : tracepoints_.end();
-    const TracepointText* tracepoint = found != tracepoints_.end() ? found->second : nullptr;
-    EventType& type = types_.emplace_back();
-    if (!describe_type(event, tracepoint,
-                       tracepoint != nullptr ? tracing_data_.encoding : header_.encoding, type)) {
-      input_.note_damage(0, "the format of " + type.own_name + " is malformed");
-    }
+    const EventType& type = types_.emplace_back(event, tracepoint_of(event.attr));
     const perf::Stream& stream = decoder_.add_stream(event.attr, &type);
     for (const uint64_t id : event.ids) {
       decoder_.add_id(stream, id);

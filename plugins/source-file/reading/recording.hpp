@@ -31,6 +31,7 @@ class Recording {
  private:
   void read_pipe_header();
   void add_new_events();
+  const Tracepoint* tracepoint_of(const perf_event_attr& attr);
   void add(Record record);
 
   Input input_;
@@ -39,7 +40,8 @@ class Recording {
   RecordReader reader_;
   TimeOrder order_;
   const phost_abi* abi_ = nullptr;
-  std::map<uint64_t, const TracepointText*> tracepoints_;
+  std::map<uint64_t, const TracepointText*> formats_;  // by id
+  std::map<uint64_t, Tracepoint> tracepoints_;
   TracingData tracing_data_;
   std::deque<EventType> types_;
   perf::RecordDecoder decoder_;

@@ -129,7 +129,7 @@ bool Restorer::restore_captures(Bytes& captures, perf::EventBuffer& out) const {
     const uint32_t length = reader.u32();
     const uint8_t kind = reader.at(start + offsetof(phost_capture, kind)).u8();
     reader.skip(4 + padded(length));
-    if (!reader.ok()) {
+    if (!reader.ok() || length > PHOST_MAX_CAPTURE) {
       return false;
     }
     if (reader.swapped()) {

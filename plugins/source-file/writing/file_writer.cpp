@@ -155,7 +155,10 @@ void FileWriter::flush() {
     write_compressed(records_.bytes());
     records_.clear();
   }
-  records_.end_record(records_.begin_record(record::finished_round));
+  // A reader holds back the last round, so one that is watching a pipe is sent an empty one too.
+  for (int rounds = piped() ? 2 : 1; rounds > 0; --rounds) {
+    records_.end_record(records_.begin_record(record::finished_round));
+  }
   output_.append(records_.bytes());
   records_.clear();
   // So that perf, too, can read a file that is never finished.
