@@ -32,6 +32,13 @@ const phost_object* Processes::apply(const phost_event& event) {
   return nullptr;
 }
 
+phost_frame Processes::any_frame(const phost_event& event, uint64_t address) {
+  const phost_frame user = frame_at(space(event), address, 0);
+  return user.object == nullptr && find_mapping(kernel_.view(), address) != nullptr
+             ? kernel_frame(address, 0)
+             : user;
+}
+
 phost_frame Processes::kernel_frame(uint64_t address, uint32_t flags) {
   const phost_mapping* mapping = find_mapping(kernel_.view(), address);
   return {address, address, mapping != nullptr ? mapping->object : objects_.kernel(),

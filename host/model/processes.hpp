@@ -27,6 +27,8 @@ class Processes {
     return thread(event.pid, event.tid).process->space.view();
   }
   phost_frame kernel_frame(uint64_t address, uint32_t flags);
+  // For an address that may be the kernel's or the process's.
+  phost_frame any_frame(const phost_event& event, uint64_t address);
 
  private:
   struct Process {

@@ -16,6 +16,8 @@ struct Event : phost_event {
   // Kernel frames, then user frames, innermost first. A sample without a stack has the one frame of
   // its ip. A MAPPING has one frame that names its object, if it is executable.
   std::span<const phost_frame> frames;
+  // The source and the target of each branch record, if StackOptions asks for them.
+  std::span<const phost_frame> branch_frames;
   uint32_t stack_end = PHOST_STACK_NONE;
 
   template <class Detail>

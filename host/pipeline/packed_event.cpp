@@ -16,6 +16,7 @@ struct Header {
   int32_t cpu;
   uint32_t payload_size;
   uint32_t frame_count;
+  uint32_t branch_frame_count;
   uint8_t kind;
   uint8_t stack_end;
   uint8_t detail_words;
@@ -69,7 +70,7 @@ void place(const Element*& array, const uint8_t* bytes) {
 
 size_t packed_size(const Event& event) {
   size_t size = sizeof(Header) + padded(detail_size(event)) + padded(event.payload.size) +
-                event.frames.size_bytes();
+                event.frames.size_bytes() + event.branch_frames.size_bytes();
   if (event.stack != nullptr) {
     size += sizeof *event.stack;
     for_each_array(*event.stack, [&](const auto* array, size_t count) {
@@ -88,6 +89,7 @@ void pack(const Event& event, uint8_t* to) {
       .cpu = event.cpu,
       .payload_size = static_cast<uint32_t>(event.payload.size),
       .frame_count = static_cast<uint32_t>(event.frames.size()),
+      .branch_frame_count = static_cast<uint32_t>(event.branch_frames.size()),
       .kind = static_cast<uint8_t>(event.kind),
       .stack_end = static_cast<uint8_t>(event.stack_end),
       .detail_words = static_cast<uint8_t>(padded(detail_size(event)) / 8),
@@ -98,6 +100,7 @@ void pack(const Event& event, uint8_t* to) {
   append(to, event.detail, detail_size(event));
   append(to, event.payload.data, event.payload.size);
   append(to, event.frames.data(), event.frames.size_bytes());
+  append(to, event.branch_frames.data(), event.branch_frames.size_bytes());
   if (event.stack != nullptr) {
     auto* sample =
         reinterpret_cast<phost_stack_sample*>(append(to, event.stack, sizeof *event.stack));
@@ -121,9 +124,12 @@ uint8_t* unpack(uint8_t* from, Event& out) {
   out.stack_end = header.stack_end;
   out.detail = header.detail_words != 0 ? take(header.detail_words * 8) : nullptr;
   out.payload = {take(header.payload_size), header.payload_size};
-  out.frames = {
-      reinterpret_cast<const phost_frame*>(take(header.frame_count * sizeof(phost_frame))),
-      header.frame_count};
+  const auto take_frames = [&take](size_t count) {
+    return std::span(reinterpret_cast<const phost_frame*>(take(count * sizeof(phost_frame))),
+                     count);
+  };
+  out.frames = take_frames(header.frame_count);
+  out.branch_frames = take_frames(header.branch_frame_count);
   out.stack = nullptr;
   if (header.has_sample) {
     auto* sample = reinterpret_cast<phost_stack_sample*>(take(sizeof(phost_stack_sample)));

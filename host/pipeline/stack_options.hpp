@@ -13,9 +13,10 @@ class Registry;
 struct StackOptions {
   // An unwinder's name, "" for the architecture's default, or "no". A named plugin counts if unset.
   std::optional<std::string> call_graph;
-  uint32_t stack_bytes = 0;  // the limit on a stack copy, or 0
-  uint32_t max_stack = 0;    // or 0
-  bool keep_raw = false;     // pass samples on as they are, without unwinding them
+  uint32_t stack_bytes = 0;      // the limit on a stack copy, or 0
+  uint32_t max_stack = 0;        // or 0
+  bool keep_raw = false;         // pass samples on as they are, without unwinding them
+  bool locate_branches = false;  // fill in Event::branch_frames
 
   // --max-stack, --unwind-style and --stitch-lbr.
   void define(Options& options, Registry& registry);

@@ -111,6 +111,14 @@ void Stacks::unwind(Event& event, Processes& processes) {
                       .branch_index = raw->branch_index,
                       .branch_capacity = raw->branch_capacity};
     event.stack = raw->branch_count != 0 ? &branches_only_ : nullptr;
+    if (options_.locate_branches) {
+      branch_frames_.clear();
+      for (const phost_branch& branch : std::span(raw->branches, raw->branch_count)) {
+        branch_frames_.push_back(processes.any_frame(event, branch.from));
+        branch_frames_.push_back(processes.any_frame(event, branch.to));
+      }
+      event.branch_frames = branch_frames_;
+    }
   }
   if (count == 0 && sample != nullptr) {
     frames_[count++] = (sample->flags & PHOST_SAMPLE_KERNEL) != 0

@@ -48,6 +48,7 @@ class Stacks {
   std::unordered_map<const phost_event_type*, Plan> plans_;
   std::unique_ptr<phost_frame[]> frames_;
   phost_stack_sample branches_only_{};
+  std::vector<phost_frame> branch_frames_;
 };
 
 }  // namespace phost

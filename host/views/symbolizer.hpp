@@ -37,6 +37,7 @@ class Symbolizer {
   void want_lines(bool wanted) { lines_ = wanted; }
 
   const Site& site(const phost_frame& frame, uint64_t time_ns);
+  [[nodiscard]] const Site& site(uint32_t id) const { return sites_[id]; }
   phost_build_id build_id(const phost_object& object);
 
  private:

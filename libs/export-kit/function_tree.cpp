@@ -40,15 +40,8 @@ std::vector<FunctionTree::FunctionId> FunctionTree::path(NodeId node) const {
   return functions;
 }
 
-FunctionTree::FunctionId FunctionTree::intern(Function function) {
-  if (identity_ == Identity::name) {
-    function = {.name = function.name};
-  }
-  const auto [found, added] = function_ids_.try_emplace(function, functions_.size());
-  if (added) {
-    functions_.push_back(function);
-  }
-  return found->second;
+FunctionTree::FunctionId FunctionTree::intern(const Function& function) {
+  return functions_(identity_ == Identity::name ? Function{.name = function.name} : function);
 }
 
 const std::vector<FunctionTree::FunctionId>& FunctionTree::functions_at(

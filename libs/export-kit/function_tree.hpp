@@ -3,7 +3,7 @@
 
 #include <phost/export.h>
 
-#include <map>
+#include <phost/cxx/numbering.hpp>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -42,7 +42,7 @@ class FunctionTree {
   // The functions from the root, which is left out, to a node.
   [[nodiscard]] std::vector<FunctionId> path(NodeId node) const;
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
-  [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
+  [[nodiscard]] const std::vector<Function>& functions() const { return functions_.keys(); }
 
  private:
   struct Followed {
@@ -50,14 +50,13 @@ class FunctionTree {
     NodeId end = root;  // the root if the stack has not been followed
   };
 
-  FunctionId intern(Function function);
+  FunctionId intern(const Function& function);
   const std::vector<FunctionId>& functions_at(const phost_export_site& site);
   NodeId child(NodeId parent, FunctionId function);
 
   Identity identity_;
   std::vector<Node> nodes_;
-  std::vector<Function> functions_;
-  std::map<Function, FunctionId> function_ids_;
+  Numbering<Function> functions_;
   std::unordered_map<uint64_t, NodeId> children_;
   std::vector<std::vector<FunctionId>> sites_;  // by site id; outermost first
   std::vector<Followed> stacks_;                // by stack id

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <phost/stack.h>
 
-#include <map>
 #include <phost/cxx/export.hpp>
 #include <string>
 
@@ -20,24 +19,6 @@ constexpr std::string_view page =
 constexpr std::string_view placeholder = "PROFILE_AS_JSON";
 constexpr size_t placeholder_at = page.find(placeholder);
 static_assert(placeholder_at != std::string_view::npos);
-
-// Numbers things from 0 in the order in which they are first met.
-template <class Key>
-class Numbering {
- public:
-  uint32_t operator()(const Key& key) {
-    const auto [found, added] = numbers_.try_emplace(key, keys_.size());
-    if (added) {
-      keys_.push_back(key);
-    }
-    return found->second;
-  }
-  [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
-
- private:
-  std::map<Key, uint32_t> numbers_;
-  std::vector<Key> keys_;
-};
 
 class FlameGraph {
  public:

@@ -3,10 +3,10 @@
 
 #include <phost/export.h>
 
+#include <phost/cxx/numbering.hpp>
 #include <phost/cxx/plugin.hpp>
 #include <span>
 #include <string_view>
-#include <vector>
 
 namespace phost {
 
@@ -21,15 +21,6 @@ inline std::span<const phost_export_frame> frames_of(const phost_export_site& si
 // Whether an event has a type, a thread and a stack.
 inline bool is_measurement(const phost_export_event& event) {
   return event.kind == PHOST_EXPORT_SAMPLE || event.kind == PHOST_EXPORT_SYSCALL;
-}
-
-// The value kept for an id. Values start out as T{}, and move when the vector grows.
-template <class T>
-T& slot(std::vector<T>& values, size_t id) {
-  if (id >= values.size()) {
-    values.resize(id + 1);
-  }
-  return values[id];
 }
 
 // Exporter is constructed from the output, and has `add(event)` and `finish()`.

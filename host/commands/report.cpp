@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/values.hpp"
+#include "profile/event_traits.hpp"
+#include "profile/replay.hpp"
+#include "views/progress.hpp"
+#include "views/report_text.hpp"
+
+namespace phost {
+namespace {
+
+class Report : public Command {
+ public:
+  explicit Report(Registry& registry) : registry_(registry), replay_(registry) {}
+
+  void define(Options& options) override {
+    replay_.define(options);
+    replay_.define_header(options);
+    table_.define(options);
+    style_.define(options);
+    options.action({0, "stdio"}, "print plain text", [](bool) {});
+    options.flag({0, "stats"}, "count the recording's records of each kind", stats_);
+    options.action({'b', "branch-stack"}, "count branch records instead of samples",
+                   [this](bool on) { branches_ = on; });
+    options.value({0, "percent-limit"}, "PERCENT", "leave out rows and branches below this share",
+                  [this](const std::string& text) {
+                    table_.graph.least_percent = style_.least_percent = parse_decimal(text);
+                  });
+  }
+
+  int run(const Words& words) override {
+    require_no_words(words);
+    const Output output("-", STDOUT_FILENO);
+    if (stats_ || replay_.header_only()) {
+      replay_.file.describe(registry_, stats_ ? PHOST_DESCRIBE_STATS : PHOST_DESCRIBE_HEADER);
+      return 0;
+    }
+    replay_.symbolizer.want_lines(table_.needs_lines());
+    replay_.stacks.locate_branches = table_.sort.empty() || counts_branches();
+    Pipeline& pipeline = replay_.open();
+    choose_columns(pipeline.types());
+    replay_.print_header(output);
+
+    Profile profile(replay_.symbolizer, replay_.filter,
+                    table_.detail() | (counts_branches() ? Profile::branches : 0U),
+                    pipeline.types());
+    ReportText view(output, profile, table_, style_);
+    Progress progress(view);
+    const int status = pipeline.run(progress);
+    if (profile.empty()) {
+      registry_.tell("there are no samples to report");
+    }
+    return status;
+  }
+
+ private:
+  [[nodiscard]] bool counts_branches() const {
+    return branches_.value_or(false) || (table_.detail() & Profile::branches) != 0;
+  }
+
+  void choose_columns(std::span<const phost_event_type* const> types) {
+    const bool has_branches =
+        std::ranges::any_of(types, [](auto* type) { return EventTraits(*type).has_branch_list; });
+    if (counts_branches() && !has_branches) {
+      throw Error(PHOST_BAD_INPUT, "the recording has no branch records", "record with -b");
+    }
+    if (table_.sort.empty()) {
+      table_.sort =
+          parse_sort_order(branches_.value_or(has_branches) ? "comm,dso_from,symbol_from,symbol_to"
+                                                            : "comm,dso,symbol");
+    }
+  }
+
+  Registry& registry_;
+  Replay replay_;
+  HistogramOptions table_;
+  ReportStyle style_;
+  std::optional<bool> branches_;
+  bool stats_ = false;
+};
+
+const bool registered = register_command<Report>(
+    "report", "[OPTIONS]", "Sum a recording's samples by function, with call graphs");
+
+}  // namespace
+}  // namespace phost

@@ -1,0 +1,26 @@
+// The recording that a command reads.
+#pragma once
+
+#include <phost/draft/recording_tools.h>
+
+#include <string>
+
+#include "cli/options.hpp"
+
+namespace phost {
+
+class RecordingFile {
+ public:
+  // -i and -f.
+  void define(Options& options);
+
+  // As in perf, the default is standard input ("-") if that is a pipe, and otherwise perf.data.
+  [[nodiscard]] std::string path() const;
+  // Prints one PHOST_DESCRIBE_* topic.
+  void describe(const phost_host& host, uint32_t topic) const;
+
+ private:
+  std::string path_;
+};
+
+}  // namespace phost
