@@ -21,7 +21,7 @@ struct Registers {
     return number <= pc_number && (valid & bit(number)) != 0;
   }
   void set(unsigned number, std::optional<uint64_t> known) {
-    value[number] = known.value_or(0);
+    value[number] = known.value_or(value[number]);
     valid = known ? valid | bit(number) : valid & ~bit(number);
   }
 

@@ -100,7 +100,8 @@ uint32_t apply(const Rule& rule, const phost_abi& abi, const StackCopy& stack,
     const uint64_t address = stack.wrap(*cfa.value + offset);
     std::optional<uint64_t> value = stack.word(address);
     // An epilogue's CFI still names the slots that it has popped, and the copy starts above them.
-    if (!value && address < callee.value[sp] && number != pc_number && callee.has(number)) {
+    if (!value && address < callee.value[sp] && number != pc_number && number != sp &&
+        callee.has(number)) {
       value = callee.value[number];
     }
     registers.set(number, value);

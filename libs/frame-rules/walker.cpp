@@ -8,6 +8,24 @@ constexpr unsigned most_descents = 16;
 // A frame pointer farther than this above the stack pointer is taken for some other value.
 constexpr uint64_t farthest_record = 1 << 20;
 
+// GCC finds a realigned frame's saved registers by the frame pointer, and its CFI goes on saying so
+// after the epilogue has restored them and the frame pointer itself.
+void allow_for_realigned_epilogue(const Rule& rule, const phost_abi& abi, const Registers& callee,
+                                  Registers& caller) {
+  const uint32_t fp = abi.frames->frame_pointer;
+  const unsigned sp = abi.stack_pointer;
+  if (!rule.cfa.empty() || !callee.has(fp) ||
+      std::ranges::find(rule.computed, fp, &Rule::Computed::number) == rule.computed.end() ||
+      (callee.value[fp] >= callee.value[sp] && callee.value[fp] < caller.value[sp])) {
+    return;
+  }
+  for (const Rule::Computed& computed : rule.computed) {
+    if (computed.number != pc_number && callee.has(computed.number)) {
+      caller.set(computed.number, callee.value[computed.number]);
+    }
+  }
+}
+
 }  // namespace
 
 Walker::Walker(FrameList& frames, Engine* engine)
@@ -134,6 +152,9 @@ uint32_t Walker::follow(const Rule& rule) {
   }
   if (*end != PHOST_STACK_NONE) {
     return *end;
+  }
+  if (!place_.is_return && !rule.signal) {
+    allow_for_realigned_epilogue(rule, abi_, registers_, caller);
   }
   // Zero does not end a stack: it is also what a page that could not be copied holds.
   const uint64_t pc = caller.value[pc_number];

@@ -65,7 +65,7 @@ void execute(const Instruction& instruction, const Mode& mode, State& state) {
     case Instruction::call:
       forget(state, ~(mode.callee_saved | 1U << mode.sp));
       state.call_sp = sp;
-      state.call_return = instruction.next;
+      state.last_call = instruction;
       return;
     default:
       target = Instruction::none;
@@ -74,6 +74,10 @@ void execute(const Instruction& instruction, const Mode& mode, State& state) {
     state.registers[target] = result;
   } else if (instruction.kind != Instruction::pop) {
     forget(state, instruction.written);
+  }
+  if (sp.kind == Value::unknown && instruction.kind == Instruction::other &&
+      state.next_base < UINT8_MAX) {
+    sp = {Value::sum, state.next_base++};
   }
 }
 
@@ -93,10 +97,11 @@ bool calls_its_neighbour(const Code& code, const Instruction& call) {
 }  // namespace
 
 Value Value::plus(int64_t amount) const {
-  if (amount == 0) {
-    return *this;
+  if (kind == unknown) {
+    return {};
   }
-  return kind == sum ? Value{sum, base, offset + amount} : Value{};
+  return kind == sum ? Value{sum, base, offset + amount}
+                     : Value{word, base, offset, addend + amount};
 }
 
 Value State::load(const Value& address) const {
@@ -151,6 +156,13 @@ bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visi
     }
   }
   return false;
+}
+
+bool surely_returns(const Code& code, uint64_t start) {
+  constexpr unsigned budget = 200;
+  return walk(code, start, budget, [](uint64_t, const Instruction& step, const State& state) {
+    return step.kind == Instruction::ret && state.last_call.kind == Instruction::stop;
+  });
 }
 
 bool reach(const Code& code, uint64_t start, unsigned budget, const Arrival& arrive) {

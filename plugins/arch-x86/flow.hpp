@@ -3,23 +3,26 @@
 
 #include <array>
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "code.hpp"
 
 namespace phost::x86 {
 
-// In terms of the registers at the start of a walk.
+constexpr uint8_t register_count = 16;
+
+// In terms of the registers at the start of a walk. A base past those stands for a stack pointer
+// that was aligned, or lowered by a variable amount.
 struct Value {
   enum Kind : uint8_t {
     unknown,
     sum,   // base + offset
-    word,  // what memory held at base + offset
+    word,  // what memory held at base + offset, plus the addend
   };
   Kind kind = unknown;
   uint8_t base = 0;
   int64_t offset = 0;
+  int64_t addend = 0;
 
   [[nodiscard]] Value plus(int64_t amount) const;
   bool operator==(const Value&) const = default;
@@ -33,11 +36,11 @@ struct State {
 
   [[nodiscard]] Value load(const Value& address) const;
 
-  std::array<Value, 16> registers;
+  std::array<Value, register_count> registers;
+  uint8_t next_base = register_count;
   std::vector<Store> stores;  // oldest first
-  // The stack pointer during the last call on this path, and that call's return address.
-  std::optional<Value> call_sp;
-  uint64_t call_return = PHOST_NO_POSITION;
+  Instruction last_call;      // on this path, or else a `stop`
+  Value call_sp;              // the stack pointer during that call
 };
 
 // Sees the state before an instruction, and returns true to end the walk.
@@ -47,6 +50,9 @@ using Visitor = std::function<bool(uint64_t position, const Instruction&, const 
 // over calls. A call may never return, so paths with fewer of them come first. Returns whether the
 // visitor ended the walk.
 bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visit);
+
+// Whether the function at `start` has a way to return that makes no call.
+bool surely_returns(const Code& code, uint64_t start);
 
 // Walks from `start` to the site, or to the call that returns there, and passes on the state.
 using Arrival = std::function<void(const State&)>;

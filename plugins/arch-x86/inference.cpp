@@ -15,7 +15,7 @@ constexpr int64_t stack_alignment = 16;
 
 // Starts a rule for a frame whose return address is in the word below the CFA.
 bool begin(const Mode& mode, uint8_t base, int64_t offset, phost_frame_rule& rule) {
-  if (offset < 0 || offset > largest_frame) {
+  if (base >= register_count || offset < 0 || offset > largest_frame) {
     return false;
   }
   rule.kind = PHOST_RULE_CALLED;
@@ -35,8 +35,17 @@ void save(uint8_t number, int64_t offset, phost_frame_rule& rule) {
 // `state` is that of a path from the site, and `top` is where it finds its return address.
 bool rule_from_return(const Mode& mode, const State& state, const Value& top,
                       phost_frame_rule& rule) {
+  // GCC builds a realigned frame's record around a copy of the return address, and keeps the
+  // caller's stack pointer below it.
+  if (top.kind == Value::word && top.base == mode.fp && top.addend == -mode.word) {
+    begin(mode, mode.fp, 2 * mode.word, rule);
+    save(mode.fp, -rule.cfa_offset, rule);
+    save(mode.sp, top.offset - rule.cfa_offset, rule);
+    return true;
+  }
   const Value pc = state.load(top);
-  const bool popped = pc.kind == Value::sum && pc.offset == 0;  // as vfork does
+  const bool popped =
+      pc.kind == Value::sum && pc.offset == 0 && pc.base < register_count;  // as vfork does
   if (top.kind != Value::sum || (pc != Value{Value::word, top.base, top.offset} && !popped) ||
       !begin(mode, top.base, top.offset + mode.word, rule)) {
     return false;
@@ -52,7 +61,7 @@ bool rule_from_return(const Mode& mode, const State& state, const Value& top,
     }
     if (value == Value{Value::sum, static_cast<uint8_t>(number)}) {
       rule.kept |= uint64_t{1} << number;
-    } else if (value.kind == Value::word && value.base == top.base) {
+    } else if (value.kind == Value::word && value.base == top.base && value.addend == 0) {
       save(number, value.offset - rule.cfa_offset, rule);
     }
   }
@@ -66,34 +75,39 @@ bool enters_resolver(const Code& code, uint64_t jump) {
   return before.kind == Instruction::push && before.through_table && before.next == jump;
 }
 
+// A function that makes calls nearly always has a frame. If a path took none down, its last call
+// did not return, and it has run on into another function.
+bool has_overrun(const Code& code, uint64_t position, const State& state) {
+  const uint8_t sp = code.mode().sp;
+  const bool in_sites_call = code.is_return() && state.last_call.kind == Instruction::stop;
+  if (state.registers[sp] != (in_sites_call ? Value{Value::sum, sp} : state.call_sp)) {
+    return false;
+  }
+  const Instruction call = in_sites_call ? code.preceding_call() : state.last_call;
+  return position != call.next && !surely_returns(code, call.destination);
+}
+
 bool follow_to_return(const Code& code, phost_frame_rule& rule) {
   const Mode& mode = code.mode();
-  const uint64_t start = code.site().position;
-  return walk(code, start, forward_budget,
+  return walk(code, code.site().position, forward_budget,
               [&](uint64_t position, const Instruction& instruction, const State& state) {
                 const bool tail_call =
                     instruction.kind == Instruction::jump && instruction.through_table;
-                if (instruction.kind != Instruction::ret && !tail_call) {
+                if ((instruction.kind != Instruction::ret && !tail_call) ||
+                    has_overrun(code, position, state)) {
                   return false;
                 }
-                Value top = state.registers[mode.sp];
-                // A function that makes calls has a frame. If none was taken down, the last call
-                // did not return and the path has run on into another function.
-                const bool started_in_call = code.is_return() && !state.call_sp;
-                const bool frameless =
-                    started_in_call ? top == Value{Value::sum, mode.sp} : state.call_sp == top;
-                if (frameless && position != (started_in_call ? start : state.call_return)) {
-                  return false;
-                }
-                if (tail_call && enters_resolver(code, position)) {
-                  top = top.plus(2 * mode.word);
-                }
-                return rule_from_return(mode, state, top, rule);
+                const int popped = tail_call && enters_resolver(code, position) ? 2 : 0;
+                return rule_from_return(mode, state,
+                                        state.registers[mode.sp].plus(popped * mode.word), rule);
               });
 }
 
 // Whether the bytes before a position look like the end of a function, or the padding after one.
 bool may_start_function(const Code& code, uint64_t position) {
+  if (code.matches(position - 2, "\x89?")) {
+    return false;  // the last byte names the registers of a move
+  }
   for (const std::string_view end : {"\xc3"sv, "\xcc"sv, "\xf4"sv, "\x0f\x0b"sv, "\xff\xe0"sv,
                                      "\xeb?"sv, "\xe9????"sv, "\xe8????"sv}) {
     if (code.matches(position - end.size(), end)) {
@@ -113,7 +127,7 @@ void rule_from_prologue(const Code& code, const State& state, phost_frame_rule& 
   const uint8_t base = has_record ? mode.fp : mode.sp;
   const Value& value = state.registers[base];
   const int64_t height = mode.word - value.offset;
-  if (value.kind != Value::sum || value.base != mode.sp ||
+  if (value.kind != Value::sum || value.base != mode.sp || height < mode.word ||
       (!has_record && code.is_return() && height % stack_alignment != 0) ||
       !begin(mode, base, height, rule)) {
     return;
@@ -121,22 +135,28 @@ void rule_from_prologue(const Code& code, const State& state, phost_frame_rule& 
   for (const State::Store& store : state.stores) {
     const Value& saved = store.value;
     if (store.address.base == mode.sp && saved.kind == Value::sum && saved.offset == 0 &&
-        (mode.callee_saved >> saved.base & 1) != 0) {
+        saved.base < register_count && (mode.callee_saved >> saved.base & 1) != 0) {
       save(saved.base, store.address.offset - mode.word, rule);
     }
   }
   rule.kept = mode.callee_saved & ~rule.saved;
 }
 
+// The middle of a function looks like the start of one with no frame, so that is the last resort.
 void look_back_for_prologue(const Code& code, phost_frame_rule& rule) {
   const uint64_t site = code.site().position;
-  for (uint64_t distance = 1; distance <= farthest_prologue && distance <= site; ++distance) {
+  const phost_frame_rule blank = rule;
+  for (uint64_t distance = 0; distance <= farthest_prologue && distance <= site; ++distance) {
+    phost_frame_rule found = blank;
     if (may_start_function(code, site - distance)) {
       reach(code, site - distance, prologue_budget,
-            [&](const State& state) { rule_from_prologue(code, state, rule); });
+            [&](const State& state) { rule_from_prologue(code, state, found); });
     }
-    if (rule.kind != PHOST_RULE_UNKNOWN) {
-      return;
+    if (found.kind != PHOST_RULE_UNKNOWN) {
+      rule = found;
+      if (found.cfa_offset > code.mode().word) {
+        return;
+      }
     }
   }
 }

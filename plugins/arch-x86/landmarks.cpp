@@ -73,13 +73,9 @@ bool is_planted(const Code& code) {
 bool is_entry_code(const Code& code) {
   constexpr unsigned budget = 400;
   const uint64_t entry = code.site().entry;
-  if (entry == PHOST_NO_POSITION || !reach(code, entry, budget, [](const State&) {})) {
-    return false;
-  }
   // Older linkers give a library the start of its text as an entry, which is a plain function.
-  return !walk(code, entry, budget, [](uint64_t, const Instruction& step, const State& state) {
-    return step.kind == Instruction::ret && !state.call_sp;
-  });
+  return entry != PHOST_NO_POSITION && reach(code, entry, budget, [](const State&) {}) &&
+         !surely_returns(code, entry);
 }
 
 // The child's half of a clone wrapper calls a function through a register, and then exits.
