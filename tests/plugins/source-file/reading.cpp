@@ -106,6 +106,45 @@ TEST_CASE("every byte order and attr size gives the same events") {
   }
 }
 
+TEST_CASE("a big-endian file in file mode has its features, whatever the width of its longs") {
+  const Handmade piped = with_everything(true, 80);
+  const std::string attr = piped.bytes.substr(24, 80);
+  const std::string data = piped.bytes.substr(24 + 80 + 8);
+  const auto counted = [&](std::string text) {
+    text.resize(16);
+    return piped.numbers(4, {16}) + text;
+  };
+  const std::string features[] = {
+      piped.numbers(4, {67}) + piped.numbers(2, {2, 44}) + piped.numbers(4, {UINT32_MAX}) +
+          std::string(24, '\x5a') + std::string("/bin/x\0", 8),
+      counted("mainframe"),
+      piped.numbers(4, {1, 80}) + attr + piped.numbers(4, {0}) + counted("its name")};
+  constexpr uint64_t bits = 1 << 2 | 1 << 3 | 1 << 12;
+
+  Handmade file(true);
+  file.bytes = file.numbers(8, {0x32454c4946524550, 104, 96, 104, 96, 200, data.size(), 0, 0}) +
+               file.numbers(GENERATE(4, 8), {bits});
+  file.bytes.resize(104);
+  file.bytes += attr + file.numbers(8, {0, 0}) + data;
+  uint64_t offset = file.bytes.size() + std::size(features) * 16;
+  for (const std::string& feature : features) {
+    file.bytes += file.numbers(8, {offset, feature.size()});
+    offset += feature.size();
+  }
+  file.bytes += features[0] + features[1] + features[2];
+
+  phost_build_id id{};
+  const Replay result = file.read([&](const phost_event& event) {
+    if (event.kind == PHOST_EVENT_MAPPING) {
+      id = static_cast<const phost_mapped*>(event.detail)->build_id;
+    }
+  });
+  CHECK(result.error.empty());
+  CHECK(result.types == Lines{"its name 1 fp - -"});
+  CHECK_THAT(result.events.at(2), Contains("time=3000 7/8 its name") && Contains("branches=1/"));
+  CHECK(as_text({id.bytes, id.length}) == std::string(20, '\x5a'));
+}
+
 TEST_CASE("records are put in order across neighbouring rounds") {
   Handmade file;
   file.add_attr(0);
