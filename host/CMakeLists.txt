@@ -5,11 +5,13 @@ add_library(phost-loader STATIC plugins/registry.cpp plugins/plugin_file.cpp tex
 target_include_directories(phost-loader PUBLIC .)
 target_link_libraries(phost-loader PUBLIC phost-api fmt::fmt PRIVATE Poco::Foundation)
 
+add_subdirectory(syscalls)
+
 # All but the commands, which tests reach through the program.
 file(GLOB core_sources CONFIGURE_DEPENDS
   cli/*.cpp model/*.cpp pipeline/*.cpp target/*.cpp text/output.cpp)
 add_library(phost-core STATIC ${core_sources})
-target_link_libraries(phost-core PUBLIC phost-loader Threads::Threads PRIVATE Poco::Util)
+target_link_libraries(phost-core PUBLIC phost-syscalls Threads::Threads PRIVATE Poco::Util)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS commands/*.cpp profile/*.cpp views/*.cpp)
 list(FILTER command_sources EXCLUDE REGEX /trace/)
