@@ -1,16 +1,12 @@
-#include <fmt/core.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "cli/command.hpp"
 #include "cli/values.hpp"
 #include "commands/record/off_cpu.hpp"
-#include "commands/record/recording_sink.hpp"
+#include "commands/record/recording_output.hpp"
 #include "pipeline/event_options.hpp"
 #include "pipeline/pipeline.hpp"
 #include "target/target.hpp"
-#include "text/escape.hpp"
 
 namespace phost {
 namespace {
@@ -23,18 +19,15 @@ uint64_t parse_positive(const std::string& text, uint64_t maximum) {
   return value;
 }
 
-bool standard_output_is_pipe() {
-  struct stat status {};
-  return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
-}
-
 class Record : public Command {
  public:
   explicit Record(Registry& registry) : registry_(registry), events_(registry) {}
 
   void define(Options& options) override {
     define_sampling(options);
-    define_output(options);
+    output_.define(options);
+    options.flag({0, "raw-stacks"}, "keep registers and stack copies, to be unwound when read",
+                 stacks_.keep_raw);
     stacks_.define(options, registry_);
     stacks_.define_live(options);
     target_.define(options);
@@ -42,32 +35,16 @@ class Record : public Command {
 
   int run(const Words& words) override {
     settle_options();
-    target_.prepare(words, path_ == "-" ? STDOUT_FILENO : -1, true);
+    output_.prepare(target_, words);
     const EventTypes types = parse_events();
     Pipeline pipeline(registry_, stacks_, target_,
                       {.feeds = off_cpu_ || switches_ ? uint32_t{PHOST_FEED_SWITCHES} : 0,
                        .types = types,
                        .buffer_bytes = buffer_bytes_});
-
-    // Only now, so that a run that cannot start leaves the previous recording where it is.
-    std::vector<phost_sample_request> samples;
-    for (const phost_event_type* type : types) {
-      samples.push_back({type, pipeline.stack_request(type)});
-    }
-    const phost_recorder_options options{.size = sizeof options,
-                                         .path = path_.c_str(),
-                                         .abi = pipeline.abi(),
-                                         .command_line = command_line,
-                                         .samples = samples.data(),
-                                         .sample_count = samples.size(),
-                                         .raw_stacks = stacks_.keep_raw ? 1U : 0U,
-                                         .compression_level = compression_level_};
-    RecordingSink recording(registry_, options);
+    RecordingSink recording = output_.open(registry_, pipeline, 0, stacks_.keep_raw);
     OffCpu waits(recording, *types.back(), switches_);
     const int status = pipeline.run(off_cpu_ ? static_cast<Sink&>(waits) : recording);
-    if (!quiet_) {
-      summarize(recording.totals());
-    }
+    output_.summarize(recording);
     return status;
   }
 
@@ -95,32 +72,10 @@ class Record : public Command {
                   [this](const std::string& text) { buffer_bytes_ = parse_buffer_size(text); });
   }
 
-  void define_output(Options& options) {
-    options.text({'o', "output"}, "FILE", "where to write, or - for a pipe (perf.data)", path_);
-    options.optional_value(
-        {'z', "compression-level"}, "LEVEL", "compress with zstd, at a level from 1 to 22 (1)",
-        [this](const std::string& text) {
-          compression_level_ = text.empty() ? 1 : static_cast<int32_t>(parse_number(text, 22));
-        },
-        [](const std::string& word) {
-          return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos;
-        });
-    options.flag({0, "raw-stacks"}, "keep registers and stack copies, to be unwound when read",
-                 stacks_.keep_raw);
-    options.flag({'q', "quiet"}, "print no closing line", quiet_);
-  }
-
   void settle_options() {
     if (spec_.frequency != 0 && spec_.period != 0) {
       throw Error(PHOST_BAD_INPUT, "-F and -c both set the rate of sampling",
                   "give one of them, or set a rate for each event, as in task-clock/freq=99/");
-    }
-    if (path_.empty()) {
-      path_ = standard_output_is_pipe() ? "-" : "perf.data";
-    }
-    if (path_ == "-" && isatty(STDOUT_FILENO) != 0) {
-      throw Error(PHOST_BAD_INPUT, "a recording is binary, and standard output is a terminal",
-                  "pipe it to a command such as 'phost report -i -', or name a file with -o");
     }
     if ((off_cpu_ || stacks_.keep_raw) && !stacks_.call_graph) {
       stacks_.call_graph = "";
@@ -150,25 +105,18 @@ class Record : public Command {
     return types;
   }
 
-  void summarize(const phost_recorder_totals& totals) const {
-    fmt::print(stderr, "[ phost record: Captured and wrote {:.3f} MB {} ({} samples) ]\n",
-               static_cast<double>(totals.bytes) / (1 << 20), printable(path_), totals.samples);
-  }
-
   Registry& registry_;
   EventOptions events_;
   StackOptions stacks_;
   Target target_;
+  RecordingOutput output_;
   phost_event_spec spec_ = sized<phost_event_spec>();
   std::string branch_filter_;
-  std::string path_;
   uint64_t buffer_bytes_ = 0;
-  int32_t compression_level_ = 0;
   bool off_cpu_ = false;
   bool switches_ = false;
   bool addresses_ = false;
   bool processors_ = false;
-  bool quiet_ = false;
 };
 
 const bool registered =
