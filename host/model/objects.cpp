@@ -50,6 +50,18 @@ Descriptor open_mapped(int32_t pid, const phost_mapped& mapped, const std::strin
   return {};
 }
 
+// phost has no 32-bit vdso of its own to read in place of a process's.
+Descriptor copy_vdso(int32_t pid, const phost_mapped& mapped) {
+  constexpr uint64_t largest = 1 << 20;
+  const Descriptor memory(open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDONLY | O_CLOEXEC));
+  std::string image(std::min(mapped.length, largest), '\0');
+  Descriptor copy(memfd_create("vdso", MFD_CLOEXEC));
+  const bool copied = pread(memory.get(), image.data(), image.size(),
+                            static_cast<off_t>(mapped.start)) == std::ssize(image) &&
+                      image.starts_with("\177ELF") && write_all(copy.get(), image) == 0;
+  return copied ? std::move(copy) : Descriptor();
+}
+
 // Empty if it is phost's own.
 Descriptor open_root(int32_t pid) {
   Descriptor root(open(fmt::format("/proc/{}/root", pid).c_str(), O_PATH | O_CLOEXEC));
@@ -93,12 +105,15 @@ const phost_object* Objects::mapped(const phost_event& event) {
       by_identity_[fmt::format("{} {} {} {} {}", mapped.device, mapped.inode, is_low_vdso,
                                as_text({mapped.build_id.bytes, mapped.build_id.length}), path)];
 
-  const bool opens = live_ && kind == PHOST_OBJECT_FILE;
+  const bool opens = live_ && (kind == PHOST_OBJECT_FILE || is_low_vdso);
   if (known != nullptr &&
       (!opens || (known->file && modified_ns(known->file) == known->modified_ns))) {
     return known;
   }
-  Descriptor file = opens ? open_mapped(event.pid, mapped, path) : Descriptor();
+  Descriptor file;
+  if (opens) {
+    file = is_low_vdso ? copy_vdso(event.pid, mapped) : open_mapped(event.pid, mapped, path);
+  }
   if (known != nullptr && !file) {
     return known;
   }

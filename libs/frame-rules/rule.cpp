@@ -98,9 +98,11 @@ uint32_t apply(const Rule& rule, const phost_abi& abi, const StackCopy& stack,
   uint32_t end = PHOST_STACK_COPY_TOO_SHORT;
   for (const auto [number, offset] : rule.slots) {
     const uint64_t address = stack.wrap(*cfa.value + offset);
-    std::optional<uint64_t> value = stack.word(address);
-    // An epilogue's CFI still names the slots that it has popped, and the copy starts above them.
-    if (!value && address < callee.value[sp] && number != pc_number && number != sp &&
+    const bool below_top = address < callee.value[sp];
+    // Inference cannot tell a slot that is yet to be pushed from one in the red zone.
+    std::optional<uint64_t> value = below_top && rule.is_guess() ? std::nullopt : stack.word(address);
+    // An epilogue's CFI still names the slots that it has popped, and the copy may start above them.
+    if (!value && below_top && number != pc_number && number != sp &&
         callee.has(number)) {
       value = callee.value[number];
     }
