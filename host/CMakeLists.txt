@@ -14,7 +14,6 @@ add_library(phost-core STATIC ${core_sources})
 target_link_libraries(phost-core PUBLIC phost-syscalls Threads::Threads PRIVATE Poco::Util)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS commands/*.cpp profile/*.cpp views/*.cpp)
-list(FILTER command_sources EXCLUDE REGEX /trace/)
 add_executable(phost main.cpp ${command_sources})
 set_target_properties(phost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_compile_definitions(phost PRIVATE

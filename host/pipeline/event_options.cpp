@@ -17,6 +17,13 @@ void EventOptions::define_filter(Options& options) {
                 });
 }
 
+void EventOptions::rewrite(const std::function<std::string(const std::string&, bool)>& remainder) {
+  for (List& list : lists_) {
+    list.text = remainder(list.text, !list.filter.empty());
+  }
+  std::erase_if(lists_, [](const List& list) { return list.text.empty(); });
+}
+
 EventTypes EventOptions::parse_all(phost_event_spec common) {
   EventTypes types;
   for (const List& list : lists_) {

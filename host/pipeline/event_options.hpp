@@ -24,6 +24,10 @@ class EventOptions {
   void add(std::string text) { lists_.push_back({std::move(text)}); }
   [[nodiscard]] bool empty() const { return lists_.empty(); }
 
+  // Replaces each list by what the function leaves of it, and drops those that end up empty.
+  void rewrite(
+      const std::function<std::string(const std::string& text, bool has_filter)>& remainder);
+
   // The types of every list. `common` gives the target and the rate.
   EventTypes parse_all(phost_event_spec common);
   // The types of a spec that is no list of the user's.

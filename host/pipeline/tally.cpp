@@ -45,9 +45,11 @@ const Reason& reason_of(uint32_t end) {
 
 std::string_view stack_end_name(uint32_t end) { return reason_of(end).name; }
 
+bool is_cut_short(uint32_t end) { return !reason_of(end).remedy.empty(); }
+
 void Tally::count_stack(const Event& event) {
   ++stacks_;
-  if (!reason_of(event.stack_end).remedy.empty()) {
+  if (is_cut_short(event.stack_end)) {
     ++incomplete_;
     ++stops_[{event.stack_end, event.frames.empty() ? nullptr : event.frames.back().object}];
   }

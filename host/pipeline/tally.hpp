@@ -13,6 +13,9 @@ namespace phost {
 // A PHOST_STACK_* reason as JSON and the docs spell it, such as "complete".
 std::string_view stack_end_name(uint32_t end);
 
+// Whether a stack lacks frames that the user did not ask to leave out.
+bool is_cut_short(uint32_t end);
+
 class Tally {
  public:
   void count(const Event& event) {

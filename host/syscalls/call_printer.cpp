@@ -246,12 +246,4 @@ void CallPrinter::put_entry_event(TextBuffer& out, std::string_view event, const
   out.put(')');
 }
 
-void CallPrinter::put_exit_event(TextBuffer& out, std::string_view event, const Call& call) {
-  const bool json = style_.syntax == Syntax::json;
-  put_event_name(out, event);
-  out.put(json ? "\"args\":{\"ret\":" : style_.syntax == Syntax::perf ? "ret: " : "ret=");
-  out.put_signed(call.result.value_or(0));
-  out.put(json ? '}' : ')');
-}
-
 }  // namespace phost

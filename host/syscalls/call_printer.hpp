@@ -23,8 +23,6 @@ class CallPrinter {
   // As the tracepoint `event`, such as "syscalls:sys_enter_close": the arguments, of which perf's
   // syntax leaves out those that are zero.
   void put_entry_event(TextBuffer& out, std::string_view event, const Call& call);
-  // As the tracepoint `event`, such as "syscalls:sys_exit_close": the raw result.
-  void put_exit_event(TextBuffer& out, std::string_view event, const Call& call);
 
  private:
   // Each takes a set of arguments, with bit n for argument n.

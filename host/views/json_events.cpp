@@ -30,6 +30,18 @@ std::string render(const Site& site, const phost_location& location) {
   return std::string(out.view());
 }
 
+void put_branches(TextBuffer& out, const phost_stack_sample& stack) {
+  out.put(R"(,"branches":[)");
+  for (const phost_branch& branch : std::span(stack.branches, stack.branch_count)) {
+    out.put(&branch == stack.branches ? R"({"from":"0x)" : R"(,{"from":"0x)");
+    out.put_hex(branch.from);
+    out.put(R"(","to":"0x)");
+    out.put_hex(branch.to);
+    out.put(R"("})");
+  }
+  out.put(']');
+}
+
 }  // namespace
 
 void JsonEvents::begin(TextBuffer& out, std::string_view type, const Event& event,
@@ -38,12 +50,14 @@ void JsonEvents::begin(TextBuffer& out, std::string_view type, const Event& even
   out.put(type);
   out.put(R"(","time_ns":)");
   out.put_decimal(time_ns);
-  out.put(R"(,"pid":)");
-  out.put_signed(event.pid);
-  out.put(R"(,"tid":)");
-  out.put_signed(event.tid);
-  out.put(R"(,"comm":)");
-  put_json_string(out, event.name());
+  label_.put(out, event, [&](TextBuffer& label) {
+    label.put(R"(,"pid":)");
+    label.put_signed(event.pid);
+    label.put(R"(,"tid":)");
+    label.put_signed(event.tid);
+    label.put(R"(,"comm":)");
+    put_json_string(label, event.name());
+  });
 }
 
 void JsonEvents::end(TextBuffer& out, const Event& event) {
@@ -64,6 +78,30 @@ void JsonEvents::end(TextBuffer& out, const Event& event) {
     out.put('"');
   }
   out.put("}\n");
+}
+
+void JsonEvents::put_sample(TextBuffer& out, const Event& event) {
+  const auto& sample = event.as<phost_sample>();
+  begin(out, "event", event, event.time_ns);
+  out.put(R"(,"name":)");
+  put_json_string(out, sample.type->name);
+  out.put(R"(,"period":)");
+  out.put_decimal(sample.period);
+  if (event.cpu >= 0) {
+    out.put(R"(,"cpu":)");
+    out.put_signed(event.cpu);
+  }
+  if (sample.address != 0) {
+    out.put(R"(,"data_address":"0x)");
+    out.put_hex(sample.address);
+    out.put('"');
+  }
+  if (event.stack != nullptr) {
+    put_branches(out, *event.stack);
+  }
+  out.put(',');
+  fields_.put(out, *sample.type, event.payload);
+  end(out, event);
 }
 
 void JsonEvents::put_lost(TextBuffer& out, const Event& event) {

@@ -16,7 +16,8 @@ TEST_CASE("an address space agrees with a table of every address") {
   for (int step = 0; step < 300; ++step) {
     const uint64_t start = random() % 150;
     const uint64_t choice = random() % 4;
-    const phost_mapping mapping{start, start + random() % 50, random() % 1000, choice < 3 ? &objects[choice] : nullptr};
+    const phost_mapping mapping{start, start + random() % 50, random() % 1000,
+                                choice < 3 ? &objects[choice] : nullptr};
     space.map(mapping);
     for (uint64_t address = mapping.start; address < mapping.end; ++address) {
       expected[address] = frame_in(&mapping, address, 0);
@@ -25,7 +26,10 @@ TEST_CASE("an address space agrees with a table of every address") {
     for (uint64_t address = 0; address < expected.size(); ++address) {
       const phost_frame found = frame_at(space.view(), address, 0);
       const phost_frame& wanted = expected[address];
-      wrong += found.object != wanted.object || (found.object != nullptr && found.offset != wanted.offset) ? 1 : 0;
+      wrong += found.object != wanted.object ||
+                       (found.object != nullptr && found.offset != wanted.offset)
+                   ? 1
+                   : 0;
     }
     REQUIRE(wrong == 0);
   }
@@ -34,18 +38,28 @@ TEST_CASE("an address space agrees with a table of every address") {
 class Model {
  public:
   void map(int32_t pid, std::string_view path) {
-    const phost_mapped mapped{.size = sizeof mapped, .protection = PROT_EXEC, .start = 0x1000, .length = 0x1000};
-    processes_.apply({.kind = PHOST_EVENT_MAPPING, .pid = pid, .tid = pid, .detail = &mapped, .payload = as_abi(as_bytes(path))});
+    const phost_mapped mapped{
+        .size = sizeof mapped, .protection = PROT_EXEC, .start = 0x1000, .length = 0x1000};
+    processes_.apply({.kind = PHOST_EVENT_MAPPING,
+                      .pid = pid,
+                      .tid = pid,
+                      .detail = &mapped,
+                      .payload = as_abi(as_bytes(path))});
   }
   void fork(int32_t parent, int32_t pid, int32_t tid) {
     const phost_fork origin{sizeof origin, parent, parent};
     processes_.apply({.kind = PHOST_EVENT_FORK, .pid = pid, .tid = tid, .detail = &origin});
   }
-  void exec(int32_t pid) { processes_.apply({.kind = PHOST_EVENT_EXEC, .pid = pid, .tid = pid, .comm = "new"}); }
-  void end(int32_t pid, int32_t tid) { processes_.apply({.kind = PHOST_EVENT_GONE, .pid = pid, .tid = tid}); }
+  void exec(int32_t pid) {
+    processes_.apply({.kind = PHOST_EVENT_EXEC, .pid = pid, .tid = pid, .comm = "new"});
+  }
+  void end(int32_t pid, int32_t tid) {
+    processes_.apply({.kind = PHOST_EVENT_GONE, .pid = pid, .tid = tid});
+  }
 
   std::string path(int32_t pid, int32_t tid) {
-    const phost_object* object = frame_at(processes_.space({.pid = pid, .tid = tid}), 0x1800, 0).object;
+    const phost_object* object =
+        frame_at(processes_.space({.pid = pid, .tid = tid}), 0x1800, 0).object;
     return object != nullptr ? object->path : "";
   }
   std::string comm(int32_t pid) { return processes_.comm({.pid = pid, .tid = pid}); }

@@ -43,7 +43,8 @@ struct Parsed {
 };
 
 TEST_CASE("letters cluster in any order, and the last may take a value") {
-  const Parsed parsed(GENERATE(Words{"-aRofile"}, Words{"-Rao", "file"}, Words{"-a", "-R", "--output=file"},
+  const Parsed parsed(GENERATE(Words{"-aRofile"}, Words{"-Rao", "file"},
+                               Words{"-a", "-R", "--output=file"},
                                Words{"--all", "--all-r", "--out", "file"}));
   CHECK((parsed.all && parsed.raw));
   CHECK(parsed.output == "file");

@@ -66,10 +66,12 @@ TEST_CASE("a copy of an event holds all that the event pointed to") {
     const phost_lost detail{.size = sizeof detail, .count = 5};
     const phost_frame frames[] = {{.address = 1}, {.address = 2}};
     const std::string bytes = "the stack";
-    const phost_memory memory[] = {{0x10, as_abi(as_bytes(bytes))}, {0x20, as_abi(as_bytes("another"))}};
+    const phost_memory memory[] = {{0x10, as_abi(as_bytes(bytes))},
+                                   {0x20, as_abi(as_bytes("another"))}};
     const phost_branch branch{3, 4, 0};
-    const phost_stack_sample stack{.memory = memory, .branches = &branch, .memory_count = 2, .branch_count = 1};
-    copy.assign({{.detail = &detail, .stack = &stack}, frames, PHOST_STACK_COMPLETE});
+    const phost_stack_sample stack{
+        .memory = memory, .branches = &branch, .memory_count = 2, .branch_count = 1};
+    copy.assign({{.detail = &detail, .stack = &stack}, frames, {}, PHOST_STACK_COMPLETE});
     CHECK(copy->stack->memory->bytes.data != memory->bytes.data);
   }
   CHECK(copy->as<phost_lost>().count == 5);

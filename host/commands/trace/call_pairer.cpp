@@ -121,7 +121,8 @@ void CallPairer::end_call(int32_t tid, const Event* exit) {
 void CallPairer::advance(uint64_t time_ns) {
   while (!line_.empty()) {
     Held& first = *line_.front();
-    if (first.in_progress && time_ns < first.event->time_ns + patience_ns_ && line_.size() < longest_line) {
+    if (first.in_progress && time_ns < first.event->time_ns + patience_ns_ &&
+        line_.size() < longest_line) {
       return;
     }
     line_.pop_front();
@@ -137,9 +138,11 @@ void CallPairer::show(Held& held, const Event* exit) {
     return;
   }
   const auto& entry = event.as<phost_syscall_entry>();
-  TracedCall traced{event, exit,
-                    {event.abi, entry.number, entry.arguments, as_span(event.payload), held.late_captures},
-                    held.shown_blocked};
+  TracedCall traced{
+      event,
+      exit,
+      {event.abi, entry.number, entry.arguments, as_span(event.payload), held.late_captures},
+      held.shown_blocked};
   if (held.in_progress) {
     held.shown_blocked = true;
     view_.blocked(traced);

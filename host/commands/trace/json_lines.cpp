@@ -12,7 +12,11 @@ namespace {
 class JsonLines final : public TraceLines {
  public:
   JsonLines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer, Style style)
-      : out_(out), catalogs_(catalogs), calls_(catalogs, style), signals_(style), events_(symbolizer) {}
+      : out_(out),
+        catalogs_(catalogs),
+        calls_(catalogs, style),
+        signals_(style),
+        events_(symbolizer) {}
 
   void call(const TracedCall& call) override {
     events_.begin(out_, "syscall", call.thread(), call.entry.time_ns);
@@ -78,8 +82,8 @@ class JsonLines final : public TraceLines {
 
 }  // namespace
 
-std::unique_ptr<TraceLines> make_json_lines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer,
-                                            const LineOptions& options) {
+std::unique_ptr<TraceLines> make_json_lines(BufferedOutput& out, Catalogs& catalogs,
+                                            Symbolizer& symbolizer, const LineOptions& options) {
   return std::make_unique<JsonLines>(out, catalogs, symbolizer, options.style);
 }
 

@@ -11,10 +11,12 @@ void Latencies::add(uint64_t nanoseconds) {
   const int shift = std::max(static_cast<int>(std::bit_width(nanoseconds)) - significant_bits, 0);
   const uint64_t low_ns = nanoseconds >> shift << shift;
   const phost_latency_bucket bucket{low_ns, low_ns + (uint64_t{1} << shift), 1};
-  add({.count = 1, .total_ns = nanoseconds, .min_ns = nanoseconds, .max_ns = nanoseconds}, {&bucket, 1});
+  add({.count = 1, .total_ns = nanoseconds, .min_ns = nanoseconds, .max_ns = nanoseconds},
+      {&bucket, 1});
 }
 
-void Latencies::add(const phost_syscall_totals& totals, std::span<const phost_latency_bucket> buckets) {
+void Latencies::add(const phost_syscall_totals& totals,
+                    std::span<const phost_latency_bucket> buckets) {
   count_ += totals.count;
   total_ns_ += totals.total_ns;
   min_ns_ = std::min(min_ns_, totals.min_ns);
@@ -52,7 +54,8 @@ double Latencies::relative_error() const {
   const double mean = static_cast<double>(total_ns_) / count;
   double squares = 0;
   for (const auto& [low_ns, bucket] : buckets_) {
-    squares += static_cast<double>(bucket.count) * std::pow(static_cast<double>(middle_of(bucket)) - mean, 2);
+    squares += static_cast<double>(bucket.count) *
+               std::pow(static_cast<double>(middle_of(bucket)) - mean, 2);
   }
   return std::sqrt(squares / (count - 1) / count) / mean;
 }

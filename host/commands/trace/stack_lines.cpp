@@ -51,7 +51,8 @@ void StackLines::put_place(TextBuffer& out, const phost_frame& frame, uint64_t t
   }
 }
 
-void StackLines::put_perf_line(TextBuffer& out, const Site& site, const phost_location& location) const {
+void StackLines::put_perf_line(TextBuffer& out, const Site& site,
+                               const phost_location& location) const {
   out.put_repeated(' ', perf_indent);
   if (location.symbol != nullptr) {
     put_printable(out, location.symbol);
@@ -72,7 +73,8 @@ void StackLines::put_perf_line(TextBuffer& out, const Site& site, const phost_lo
   out.put(style_.colour ? "\x1b[m\n" : "\n");
 }
 
-void StackLines::put_strace_line(TextBuffer& out, const Site& site, const phost_location& location) {
+void StackLines::put_strace_line(TextBuffer& out, const Site& site,
+                                 const phost_location& location) {
   out.put(" > ");
   put_printable(out, site.object_name());
   out.put('(');

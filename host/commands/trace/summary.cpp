@@ -60,8 +60,8 @@ Summary::Group& Summary::group_of(const Event& event) {
   return group;
 }
 
-Summary::Row& Summary::count(const Event& thread, const phost_abi& abi, uint32_t number, uint32_t error,
-                             uint64_t calls) {
+Summary::Row& Summary::count(const Event& thread, const phost_abi& abi, uint32_t number,
+                             uint32_t error, uint64_t calls) {
   Group& group = group_of(thread);
   group.events += 2 * calls;
   events_ += 2 * calls;
@@ -77,7 +77,8 @@ Summary::Row& Summary::count(const Event& thread, const phost_abi& abi, uint32_t
 }
 
 std::vector<const Summary::Row*> Summary::Group::slowest_first() const {
-  return sorted_values(rows, std::greater(), [](const Row* row) { return row->latencies.total_ns(); });
+  return sorted_values(rows, std::greater(),
+                       [](const Row* row) { return row->latencies.total_ns(); });
 }
 
 std::vector<const Summary::Group*> Summary::busiest_last() const {
@@ -97,28 +98,34 @@ void Summary::put_text(TextBuffer& out) const {
 
 void Summary::put_heading(TextBuffer& out, const Group& group) const {
   if (options_.by_thread) {
-    out.put(fmt::format(" {} ({}), {} events, {:.1f}%", printable(group.comm), group.tid, group.events,
+    out.put(fmt::format(" {} ({}), {} events, {:.1f}%", printable(group.comm), group.tid,
+                        group.events,
                         100.0 * static_cast<double>(group.events) / static_cast<double>(events_)));
   } else {
     out.put(fmt::format(" total, {} events", group.events));
   }
-  for (const auto& [count, kind] : {std::pair{group.major_faults, major_fault}, std::pair{group.minor_faults, minor_fault}}) {
+  for (const auto& [count, kind] :
+       {std::pair{group.major_faults, major_fault}, std::pair{group.minor_faults, minor_fault}}) {
     out.put(count != 0 ? fmt::format(", {} {}s", count, kind) : "");
   }
   out.put(
       "\n\n"
-      "   syscall            calls  errors  total       min       avg       max       stddev       p50       p90       p99\n"
-      "                                     (msec)    (msec)    (msec)    (msec)        (%)     (msec)    (msec)    (msec)\n"
-      "   --------------- --------  ------ -------- --------- --------- ---------     ------ --------- --------- ---------\n");
+      "   syscall            calls  errors  total       min       avg       max       stddev       "
+      "p50       p90       p99\n"
+      "                                     (msec)    (msec)    (msec)    (msec)        (%)     "
+      "(msec)    (msec)    (msec)\n"
+      "   --------------- --------  ------ -------- --------- --------- ---------     ------ "
+      "--------- --------- ---------\n");
 }
 
 void Summary::put_row(TextBuffer& out, const Row& row) const {
   const Latencies& times = row.latencies;
-  out.put(fmt::format("   {:<15} {:8} {:6} {:9.3f} {:9.3f} {:9.3f} {:9.3f} {:9.2f}% {:9.3f} {:9.3f} {:9.3f}\n", row.syscall,
-                      times.count(), row.failures, milliseconds(times.total_ns()), milliseconds(times.min_ns()),
-                      milliseconds(times.mean_ns()), milliseconds(times.max_ns()), 100 * times.relative_error(),
-                      milliseconds(times.percentile_ns(50)), milliseconds(times.percentile_ns(90)),
-                      milliseconds(times.percentile_ns(99))));
+  out.put(fmt::format(
+      "   {:<15} {:8} {:6} {:9.3f} {:9.3f} {:9.3f} {:9.3f} {:9.2f}% {:9.3f} {:9.3f} {:9.3f}\n",
+      row.syscall, times.count(), row.failures, milliseconds(times.total_ns()),
+      milliseconds(times.min_ns()), milliseconds(times.mean_ns()), milliseconds(times.max_ns()),
+      100 * times.relative_error(), milliseconds(times.percentile_ns(50)),
+      milliseconds(times.percentile_ns(90)), milliseconds(times.percentile_ns(99))));
   if (options_.errno_counts) {
     for (const auto& [error, count] : row.errors) {
       out.put(fmt::format("\t\t\t\t{}: {}\n", error_name(error), count));
@@ -137,11 +144,13 @@ void Summary::put_json(TextBuffer& out) const {
       }
       out.put(fmt::format(
           R"(,"name":"{}","calls":{},"errors":{},"total_ns":{},"min_ns":{},"max_ns":{},"p50_ns":{},"p90_ns":{},"p99_ns":{},"errnos":{{)",
-          row->syscall, times.count(), row->failures, times.total_ns(), times.min_ns(), times.max_ns(),
-          times.percentile_ns(50), times.percentile_ns(90), times.percentile_ns(99)));
+          row->syscall, times.count(), row->failures, times.total_ns(), times.min_ns(),
+          times.max_ns(), times.percentile_ns(50), times.percentile_ns(90),
+          times.percentile_ns(99)));
       const char* separator = "";
       for (const auto& [error, count] : row->errors) {
-        out.put(fmt::format(R"({}"{}":{})", std::exchange(separator, ","), error_name(error), count));
+        out.put(
+            fmt::format(R"({}"{}":{})", std::exchange(separator, ","), error_name(error), count));
       }
       out.put("}}\n");
     }

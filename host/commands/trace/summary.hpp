@@ -45,7 +45,8 @@ class Summary final : public TraceView {
   };
 
   Group& group_of(const Event& event);
-  Row& count(const Event& thread, const phost_abi& abi, uint32_t number, uint32_t error, uint64_t calls);
+  Row& count(const Event& thread, const phost_abi& abi, uint32_t number, uint32_t error,
+             uint64_t calls);
   [[nodiscard]] std::vector<const Group*> busiest_last() const;
   void put_heading(TextBuffer& out, const Group& group) const;
   void put_row(TextBuffer& out, const Row& row) const;

@@ -7,13 +7,15 @@
 #include "syscalls/call_printer.hpp"
 #include "syscalls/signal_printer.hpp"
 #include "text/escape.hpp"
+#include "views/thread_label.hpp"
 
 namespace phost {
 namespace {
 
 class TextLines final : public TraceLines {
  public:
-  TextLines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer, const LineOptions& options)
+  TextLines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer,
+            const LineOptions& options)
       : out_(out),
         catalogs_(catalogs),
         options_(options),
@@ -37,7 +39,8 @@ class TextLines final : public TraceLines {
     if (call.was_shown_blocked && call.exit == nullptr) {
       return;
     }
-    begin_line(call.entry.time_ns, call.exit != nullptr ? std::optional(call.duration_ns()) : std::nullopt,
+    begin_line(call.entry.time_ns,
+               call.exit != nullptr ? std::optional(call.duration_ns()) : std::nullopt,
                call.thread());
     call.was_shown_blocked ? calls_.put_resumed(out_, call.call) : calls_.put_call(out_, call.call);
     end_line(call.was_shown_blocked ? nullptr : &call.entry);
@@ -54,7 +57,8 @@ class TextLines final : public TraceLines {
       out_.put("LOST ");
       out_.put_decimal(event.as<phost_lost>().count);
       out_.put(" events!");
-    } else if (event.kind == PHOST_EVENT_STATUS && (strace_ || event.as<phost_status_change>().last != 0)) {
+    } else if (event.kind == PHOST_EVENT_STATUS &&
+               (strace_ || event.as<phost_status_change>().last != 0)) {
       begin_line(event.time_ns, std::nullopt, event);
       put_status(event.as<phost_status_change>().wait_status);
     } else if (event.kind == PHOST_EVENT_SIGNAL) {
@@ -98,21 +102,16 @@ class TextLines final : public TraceLines {
     out_.put(stands_out ? " ms\x1b[m): " : " ms): ");
   }
 
-  // Runs of lines come from one thread, so its label is kept.
   void put_thread(const Event& thread) {
-    if (label_.empty() || thread.tid != label_tid_ || std::memcmp(thread.comm, label_comm_, sizeof label_comm_) != 0) {
-      label_tid_ = thread.tid;
-      std::memcpy(label_comm_, thread.comm, sizeof label_comm_);
-      label_.clear();
+    label_.put(out_, thread, [&](TextBuffer& label) {
       if (!strace_ && !options_.no_comm) {
-        put_printable(label_, thread.name());
-        label_.put('/');
+        put_printable(label, thread.name());
+        label.put('/');
       }
-      label_.put_signed(thread.tid);
-      label_.pad_to(strace_ ? 5 : 0);
-      label_.put(' ');
-    }
-    out_.put(label_.view());
+      label.put_signed(thread.tid);
+      label.pad_to(strace_ ? 5 : 0);
+      label.put(' ');
+    });
   }
 
   void put_status(int32_t status) {
@@ -160,15 +159,13 @@ class TextLines final : public TraceLines {
   SignalPrinter signals_;
   StackLines stacks_;
   uint64_t origin_ns_ = UINT64_MAX;
-  TextBuffer label_;
-  int32_t label_tid_ = 0;
-  char label_comm_[sizeof(phost_event::comm)] = {};
+  ThreadLabel label_;
 };
 
 }  // namespace
 
-std::unique_ptr<TraceLines> make_text_lines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer,
-                                            const LineOptions& options) {
+std::unique_ptr<TraceLines> make_text_lines(BufferedOutput& out, Catalogs& catalogs,
+                                            Symbolizer& symbolizer, const LineOptions& options) {
   return std::make_unique<TextLines>(out, catalogs, symbolizer, options);
 }
 

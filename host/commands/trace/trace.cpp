@@ -8,7 +8,8 @@ namespace {
 
 class Trace : public Command {
  public:
-  explicit Trace(Registry& registry) : registry_(registry), request_(registry), symbolizer_(registry) {}
+  explicit Trace(Registry& registry)
+      : registry_(registry), request_(registry), symbolizer_(registry) {}
 
   void define(Options& options) override {
     request_.define(options, registry_);
@@ -21,17 +22,21 @@ class Trace : public Command {
       constexpr Syntax syntaxes[] = {Syntax::perf, Syntax::perf, Syntax::json, Syntax::strace};
       lines_.style.syntax = syntaxes[parse_choice(text, {"text", "perf", "json", "strace"})];
     });
-    options.flag({'T', "time"}, "show the monotonic clock, not the time since the first line", lines_.absolute_time);
+    options.flag({'T', "time"}, "show the monotonic clock, not the time since the first line",
+                 lines_.absolute_time);
     options.flag({0, "no-comm"}, "show threads by their ids alone", lines_.no_comm);
     options.flag({0, "srcline"}, "show each frame's file and line in text too", source_lines_);
-    options.action({'y', "decode-fds"}, "show what descriptors refer to, as is done except for strace",
+    options.action({'y', "decode-fds"},
+                   "show what descriptors refer to, as is done except for strace",
                    [this](bool on) { descriptor_paths_ = on; });
-    options.flag({'s', "summary"}, "show only calls, errors and latencies by syscall", summary_only_);
+    options.flag({'s', "summary"}, "show only calls, errors and latencies by syscall",
+                 summary_only_);
     options.flag({'S', "with-summary"}, "show the summary after the calls", with_summary_);
     options.flag({0, "errno-summary"}, "count each errno in the summary", summary_.errno_counts);
-    options.value({0, "summary-mode"}, "MODE", "a summary for each thread, or a total", [this](const std::string& text) {
-      summary_.by_thread = parse_choice(text, {"thread", "total"}) == 0;
-    });
+    options.value({0, "summary-mode"}, "MODE", "a summary for each thread, or a total",
+                  [this](const std::string& text) {
+                    summary_.by_thread = parse_choice(text, {"thread", "total"}) == 0;
+                  });
   }
 
   int run(const Words& words) override {
@@ -92,12 +97,14 @@ class Trace : public Command {
   int show(Pipeline& pipeline, Catalogs& catalogs, const Output& output) {
     const bool json = lines_.style.syntax == Syntax::json;
     lines_.style.colour = output.wants_colour();
-    lines_.style.descriptor_paths = descriptor_paths_.value_or(lines_.style.syntax != Syntax::strace);
+    lines_.style.descriptor_paths =
+        descriptor_paths_.value_or(lines_.style.syntax != Syntax::strace);
     lines_.has_durations = request_.events.shows_calls();
     symbolizer_.want_lines(json || source_lines_);
 
     BufferedOutput out(output);
-    const auto lines = (json ? make_json_lines : make_text_lines)(out, catalogs, symbolizer_, lines_);
+    const auto lines =
+        (json ? make_json_lines : make_text_lines)(out, catalogs, symbolizer_, lines_);
     Summary summary(catalogs, summary_);
     const bool summarizes = summary_only_ || with_summary_;
     TraceFilter filter(catalogs, request_.events, filters_, summary_only_ ? nullptr : lines.get(),

@@ -23,7 +23,9 @@ std::vector<std::string> split_events(const std::string& text) {
   return words;
 }
 
-bool is_syscall_word(std::string_view word) { return word.find_first_of(":/{-") == std::string_view::npos; }
+bool is_syscall_word(std::string_view word) {
+  return word.find_first_of(":/{-") == std::string_view::npos;
+}
 
 bool is_class(std::string_view word, std::string_view name) {
   word.remove_prefix(word.starts_with("trace=") ? word.find('=') + 1 : 0);
@@ -40,7 +42,8 @@ void TraceEvents::define(Options& options) {
   options.optional_value(
       {'F', "pf"}, "all|maj|min", "show page faults (maj)",
       [this](const std::string& text) {
-        constexpr const char* events[] = {"major-faults,minor-faults", "major-faults", "minor-faults"};
+        constexpr const char* events[] = {"major-faults,minor-faults", "major-faults",
+                                          "minor-faults"};
         faults_ = events[parse_choice(text.empty() ? "maj" : text, {"all", "maj", "min"})];
       },
       [](const std::string& word) { return word == "all" || word == "maj" || word == "min"; });
@@ -61,12 +64,14 @@ void TraceEvents::settle(Catalogs& catalogs, const phost_abi& abi, bool claim_en
     std::vector<std::string> syscalls;
     std::vector<std::string> rest;
     for (const std::string& word : split_events(text)) {
-      const std::string entry = word.starts_with(entry_tracepoint) ? word.substr(entry_tracepoint.size()) : "";
+      const std::string entry =
+          word.starts_with(entry_tracepoint) ? word.substr(entry_tracepoint.size()) : "";
       if (is_syscall_word(word)) {
         syscalls.push_back(word);
         names_signals_ |= is_class(word, "signal");
         names_processes_ |= is_class(word, "process");
-      } else if (claim_entries && !has_filter && !entry.empty() && Selection(catalogs, abi).names_syscalls(entry)) {
+      } else if (claim_entries && !has_filter && !entry.empty() &&
+                 Selection(catalogs, abi).names_syscalls(entry)) {
         selection(entries_).add({entry});
       } else {
         rest.push_back(word);
@@ -74,7 +79,8 @@ void TraceEvents::settle(Catalogs& catalogs, const phost_abi& abi, bool claim_en
     }
     if (has_filter && rest.empty()) {
       throw Error(PHOST_BAD_INPUT, "--filter applies to tracepoints, and '" + text + "' names none",
-                  "name one such as syscalls:sys_enter_read, or filter syscalls with -P, --failure or --duration");
+                  "name one such as syscalls:sys_enter_read, or filter syscalls with -P, --failure "
+                  "or --duration");
     }
     if (!syscalls.empty()) {
       selection(calls_).add(syscalls);
@@ -87,7 +93,8 @@ void TraceEvents::settle(Catalogs& catalogs, const phost_abi& abi, bool claim_en
     calls_.reset();
   }
   if (!calls_ && !entries_ && others_.empty() && faults_.empty()) {
-    throw Error(PHOST_BAD_INPUT, "there is nothing to trace", "name events with -e, or leave out --no-syscalls");
+    throw Error(PHOST_BAD_INPUT, "there is nothing to trace",
+                "name events with -e, or leave out --no-syscalls");
   }
 }
 
@@ -104,17 +111,19 @@ EventTypes TraceEvents::types(const phost_target& target) {
 }
 
 std::vector<phost_syscall_plan> TraceEvents::plans() const {
-  std::vector<phost_syscall_plan> plans = calls_ ? calls_->plans() : std::vector<phost_syscall_plan>();
+  std::vector<phost_syscall_plan> plans =
+      calls_ ? calls_->plans() : std::vector<phost_syscall_plan>();
   if (entries_) {
-    std::ranges::copy_if(entries_->plans(), std::back_inserter(plans),
-                         [&](const phost_syscall_plan& plan) { return !shows_call(*plan.abi, plan.number); });
+    std::ranges::copy_if(
+        entries_->plans(), std::back_inserter(plans),
+        [&](const phost_syscall_plan& plan) { return !shows_call(*plan.abi, plan.number); });
   }
   return plans;
 }
 
 uint32_t TraceEvents::feeds() const {
-  return (calls_ || entries_ ? PHOST_FEED_SYSCALLS : 0) | (shows_signals() ? PHOST_FEED_SIGNALS : 0) |
-         (shows_exits() ? PHOST_FEED_STATUS : 0);
+  return (calls_ || entries_ ? PHOST_FEED_SYSCALLS : 0) |
+         (shows_signals() ? PHOST_FEED_SIGNALS : 0) | (shows_exits() ? PHOST_FEED_STATUS : 0);
 }
 
 }  // namespace phost

@@ -31,7 +31,9 @@ class TraceEvents {
   [[nodiscard]] bool shows_entry(const phost_abi& abi, uint32_t number) const {
     return entries_ && entries_->contains(abi, number);
   }
-  [[nodiscard]] bool shows_signals() const { return signals_.value_or(!narrowed_ || names_signals_); }
+  [[nodiscard]] bool shows_signals() const {
+    return signals_.value_or(!narrowed_ || names_signals_);
+  }
   [[nodiscard]] bool shows_exits() const { return exits_.value_or(!narrowed_ || names_processes_); }
 
  private:

@@ -5,18 +5,20 @@
 namespace phost {
 
 void FilterOptions::define(Options& options) {
-  options.value({0, "duration"}, "MS", "only calls that take longer than this", [this](const std::string& text) {
-    least_duration_ns = static_cast<uint64_t>(parse_decimal(text) * 1e6);
-  });
+  options.value({0, "duration"}, "MS", "only calls that take longer than this",
+                [this](const std::string& text) {
+                  least_duration_ns = static_cast<uint64_t>(parse_decimal(text) * 1e6);
+                });
   options.flag({0, "failure"}, "only calls that fail", failures_only);
   options.number({0, "max-events"}, "stop after N calls and events", max_events);
   options.number({0, "min-stack"}, "only those whose stacks have N frames or more", min_stack);
-  options.value({'P', "trace-path"}, "PATH", "only calls that touch this path, by name or descriptor",
+  options.value({'P', "trace-path"}, "PATH",
+                "only calls that touch this path, by name or descriptor",
                 [this](const std::string& path) { paths.push_back(path); });
 }
 
-TraceFilter::TraceFilter(Catalogs& catalogs, const TraceEvents& events, const FilterOptions& options,
-                         TraceLines* lines, TraceView* summary)
+TraceFilter::TraceFilter(Catalogs& catalogs, const TraceEvents& events,
+                         const FilterOptions& options, TraceLines* lines, TraceView* summary)
     : events_(events),
       options_(options),
       lines_(lines),
@@ -28,7 +30,8 @@ TraceFilter::TraceFilter(Catalogs& catalogs, const TraceEvents& events, const Fi
 }
 
 bool TraceFilter::passes(const TracedCall& call) {
-  return !satisfied() && call.entry.frames.size() >= options_.min_stack && (!paths_ || paths_->touches(call.call));
+  return !satisfied() && call.entry.frames.size() >= options_.min_stack &&
+         (!paths_ || paths_->touches(call.call));
 }
 
 // It cannot yet be known whether a blocked call fails or how long it takes.
@@ -37,7 +40,8 @@ bool TraceFilter::shows_while_blocked(const TracedCall& call) {
   so_far.exit_captures = {};
   so_far.result.reset();
   return !options_.failures_only && options_.least_duration_ns == 0 &&
-         events_.shows_call(*so_far.abi, so_far.number) && passes({call.entry, nullptr, so_far, false});
+         events_.shows_call(*so_far.abi, so_far.number) &&
+         passes({call.entry, nullptr, so_far, false});
 }
 
 void TraceFilter::show_entry(const TracedCall& call) {

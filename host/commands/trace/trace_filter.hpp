@@ -17,15 +17,16 @@ struct FilterOptions {
   void define(Options& options);
   // Whether a call has to be looked at before it can be counted.
   [[nodiscard]] bool any() const {
-    return least_duration_ns != 0 || failures_only || max_events != 0 || min_stack != 0 || !paths.empty();
+    return least_duration_ns != 0 || failures_only || max_events != 0 || min_stack != 0 ||
+           !paths.empty();
   }
 };
 
 class TraceFilter final : public TraceView {
  public:
   // Either view may be null.
-  TraceFilter(Catalogs& catalogs, const TraceEvents& events, const FilterOptions& options, TraceLines* lines,
-              TraceView* summary);
+  TraceFilter(Catalogs& catalogs, const TraceEvents& events, const FilterOptions& options,
+              TraceLines* lines, TraceView* summary);
 
   void blocked(const TracedCall& call) override;
   void call(const TracedCall& call) override;

@@ -23,10 +23,10 @@ class TraceLines : public TraceView {
   virtual void entry_event(const TracedCall& call) = 0;
 };
 
-std::unique_ptr<TraceLines> make_text_lines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer,
-                                            const LineOptions& options);
-std::unique_ptr<TraceLines> make_json_lines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer,
-                                            const LineOptions& options);
+std::unique_ptr<TraceLines> make_text_lines(BufferedOutput& out, Catalogs& catalogs,
+                                            Symbolizer& symbolizer, const LineOptions& options);
+std::unique_ptr<TraceLines> make_json_lines(BufferedOutput& out, Catalogs& catalogs,
+                                            Symbolizer& symbolizer, const LineOptions& options);
 
 constexpr std::string_view entry_tracepoint = "syscalls:sys_enter_";
 

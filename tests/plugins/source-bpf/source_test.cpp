@@ -23,14 +23,16 @@ constexpr phost_operand number_argument{PHOST_FROM_ARGUMENT, 0, 2};
 class Run {
  public:
   phost_source_request request{.size = sizeof request, .feeds = PHOST_FEED_SYSCALLS};
-  phost_target target{.size = sizeof target, .kind = PHOST_TARGET_WORKLOAD, .uid = -1, .inherit = 1};
+  phost_target target{
+      .size = sizeof target, .kind = PHOST_TARGET_WORKLOAD, .uid = -1, .inherit = 1};
   std::vector<phost_syscall_plan> plans;
   std::vector<phost_capture_rule> rules;
   bool reads_while_running = true;
   Scratch scratch;
 
   void play(Texts words) {
-    words.insert(words.begin(), {build_path("tests/plugins/source-bpf/bpf-subject"), scratch.path()});
+    words.insert(words.begin(),
+                 {build_path("tests/plugins/source-bpf/bpf-subject"), scratch.path()});
     Workload workload(words);
     const int32_t pid = workload.pid();
     target.pids = {&pid, 1};
@@ -74,7 +76,8 @@ class Run {
     for (const Event* entry : of(PHOST_EVENT_SYSCALL_ENTRY)) {
       std::string& text = texts.emplace_back();
       for (Reader reader(as_span(entry->payload)); reader.remaining() != 0;) {
-        const auto* header = reinterpret_cast<const phost_capture*>(reader.take(sizeof(phost_capture)).data());
+        const auto* header =
+            reinterpret_cast<const phost_capture*>(reader.take(sizeof(phost_capture)).data());
         text.append(text.empty() ? "" : "|").append(as_text(reader.take(header->length)));
         text.append((header->flags & PHOST_CAPTURE_CUT) != 0 ? "+" : "");
         reader.skip(-header->length % 8);
@@ -111,7 +114,11 @@ class Run {
 TEST_CASE("bytes are copied up to the cap and up to a mapping's edge") {
   NEEDS_BPF
   Run run;
-  run.rules = {{.when = PHOST_AT_ENTRY, .kind = PHOST_CAPTURE_BYTES, .address = address_argument, .length = number_argument, .cap = 8}};
+  run.rules = {{.when = PHOST_AT_ENTRY,
+                .kind = PHOST_CAPTURE_BYTES,
+                .address = address_argument,
+                .length = number_argument,
+                .cap = 8}};
   run.play({"memory"});
   CHECK(run.captures() == Texts{"abc", "abcdefgh+", std::string("end\0+", 5), "", ""});
 }
@@ -119,7 +126,10 @@ TEST_CASE("bytes are copied up to the cap and up to a mapping's edge") {
 TEST_CASE("a string that just fits its cap is not cut") {
   NEEDS_BPF
   Run run;
-  run.rules = {{.when = PHOST_AT_ENTRY, .kind = PHOST_CAPTURE_STRING, .address = address_argument, .cap = 8}};
+  run.rules = {{.when = PHOST_AT_ENTRY,
+                .kind = PHOST_CAPTURE_STRING,
+                .address = address_argument,
+                .cap = 8}};
   run.play({"memory"});
   CHECK(run.captures() == Texts{"abcdefgh", "abcdefgh+", "end", "", ""});
 }
@@ -127,7 +137,12 @@ TEST_CASE("a string that just fits its cap is not cut") {
 TEST_CASE("a rule runs for each element of its parent") {
   NEEDS_BPF
   Run run;
-  run.rules = {{.when = PHOST_AT_ENTRY, .kind = PHOST_CAPTURE_BYTES, .address = address_argument, .length = number_argument, .scale = 16, .cap = 256},
+  run.rules = {{.when = PHOST_AT_ENTRY,
+                .kind = PHOST_CAPTURE_BYTES,
+                .address = address_argument,
+                .length = number_argument,
+                .scale = 16,
+                .cap = 256},
                {.when = PHOST_AT_ENTRY,
                 .kind = PHOST_CAPTURE_BYTES,
                 .address = {PHOST_FROM_FIELD, 8, 0},
@@ -141,8 +156,15 @@ TEST_CASE("a rule runs for each element of its parent") {
 TEST_CASE("an array of pointers ends at its null") {
   NEEDS_BPF
   Run run;
-  run.rules = {{.when = PHOST_AT_ENTRY, .kind = PHOST_CAPTURE_POINTERS, .address = address_argument, .cap = 24},
-               {.when = PHOST_AT_ENTRY, .kind = PHOST_CAPTURE_STRING, .address = {PHOST_FROM_FIELD, 8, 0}, .stride = 8, .cap = 32}};
+  run.rules = {{.when = PHOST_AT_ENTRY,
+                .kind = PHOST_CAPTURE_POINTERS,
+                .address = address_argument,
+                .cap = 24},
+               {.when = PHOST_AT_ENTRY,
+                .kind = PHOST_CAPTURE_STRING,
+                .address = {PHOST_FROM_FIELD, 8, 0},
+                .stride = 8,
+                .cap = 32}};
   run.play({"pointers"});
   CHECK(run.captures().at(0).substr(3 * 8) == "|first||third");
 }
@@ -150,7 +172,11 @@ TEST_CASE("an array of pointers ends at its null") {
 TEST_CASE("the first plan whose selectors hold is used") {
   NEEDS_BPF
   Run run;
-  const phost_capture_rule rule{.when = PHOST_AT_ENTRY, .kind = PHOST_CAPTURE_BYTES, .address = address_argument, .length = {.value = 2}, .cap = 8};
+  const phost_capture_rule rule{.when = PHOST_AT_ENTRY,
+                                .kind = PHOST_CAPTURE_BYTES,
+                                .address = address_argument,
+                                .length = {.value = 2},
+                                .cap = 8};
   for (uint64_t value = 500; value >= 16; --value) {
     run.plans.push_back({&native_abi(), {{0xfff, value, 2}}, &rule, 1, SYS_getpgid});
   }
@@ -161,7 +187,10 @@ TEST_CASE("the first plan whose selectors hold is used") {
 TEST_CASE("descriptors read as they do in /proc") {
   NEEDS_BPF
   Run run;
-  run.rules = {{.when = PHOST_AT_ENTRY, .kind = PHOST_CAPTURE_DESCRIPTOR, .address = number_argument, .cap = 4096}};
+  run.rules = {{.when = PHOST_AT_ENTRY,
+                .kind = PHOST_CAPTURE_DESCRIPTOR,
+                .address = number_argument,
+                .cap = 4096}};
   run.play({"descriptors"});
   Texts expected = lines_of(run.scratch.read("out"));
   REQUIRE(expected.size() == 10);
@@ -226,7 +255,8 @@ TEST_CASE("a stack is copied whole, past pages that were never touched") {
   const phost_stack_sample* stack = run.of(PHOST_EVENT_SYSCALL_ENTRY).at(0)->stack;
   REQUIRE(stack->memory_count == 1);
   CHECK(stack->memory->address <= stack->registers->value[native_abi().stack_pointer]);
-  CHECK(as_text(as_span(stack->memory->bytes)).find("far up the stack", 300000) != std::string_view::npos);
+  CHECK(as_text(as_span(stack->memory->bytes)).find("far up the stack", 300000) !=
+        std::string_view::npos);
 }
 
 TEST_CASE("a call that seccomp refuses is seen") {
