@@ -25,7 +25,7 @@ void StackLines::put(TextBuffer& out, const Event& event) {
     const Site& site = symbolizer_.site(frame, event.time_ns);
     texts_.put(out, site, [&](TextBuffer& text) {
       for (const phost_location& location : site.locations) {
-        strace ? put_strace_line(text, site, location) : put_perf_line(text, site, location);
+        strace ? put_strace_line(text, site, location) : put_perf_line(text, frame, site, location);
       }
     });
     if ((frame.flags & PHOST_FRAME_GUESSED) != 0) {
@@ -51,14 +51,15 @@ void StackLines::put_place(TextBuffer& out, const phost_frame& frame, uint64_t t
   }
 }
 
-void StackLines::put_perf_line(TextBuffer& out, const Site& site,
+void StackLines::put_perf_line(TextBuffer& out, const phost_frame& frame, const Site& site,
                                const phost_location& location) const {
   out.put_repeated(' ', perf_indent);
   if (location.symbol != nullptr) {
     put_printable(out, location.symbol);
   } else {
+    // Inside the call and not after it, so that addr2line gives the call's line.
     out.put("[0x");
-    out.put_hex(site.offset);
+    out.put_hex(site.offset - ((frame.flags & PHOST_FRAME_RETURN) != 0 ? 1 : 0));
     out.put(']');
   }
   out.put(style_.colour ? " \x1b[2m(" : " (");

@@ -17,7 +17,8 @@ class StackLines {
   void put_place(TextBuffer& out, const phost_frame& frame, uint64_t time_ns);
 
  private:
-  void put_perf_line(TextBuffer& out, const Site& site, const phost_location& location) const;
+  void put_perf_line(TextBuffer& out, const phost_frame& frame, const Site& site,
+                     const phost_location& location) const;
   static void put_strace_line(TextBuffer& out, const Site& site, const phost_location& location);
 
   Symbolizer& symbolizer_;

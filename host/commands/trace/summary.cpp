@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "commands/trace/faults.hpp"
 #include "syscalls/errors.hpp"
