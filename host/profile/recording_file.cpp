@@ -12,6 +12,10 @@ namespace phost {
 void RecordingFile::define(Options& options) {
   options.text({'i', "input"}, "FILE", "the recording; '-' is standard input (default perf.data)",
                path_);
+  define_force(options);
+}
+
+void RecordingFile::define_force(Options& options) {
   options.action({'f', "force"}, "accepted as in perf; a file's owner does not matter",
                  [](bool) {});
 }
@@ -25,15 +29,19 @@ std::string RecordingFile::path() const {
 }
 
 void RecordingFile::describe(const phost_host& host, uint32_t topic) const {
+  const auto& tools = require<phost_recording_tools>(host, PHOST_RECORDING_TOOLS_ID);
+  print_lines([&](phost_lines* out) { check(tools.describe, &host, path().c_str(), topic, out); });
+}
+
+void print_lines(const std::function<void(phost_lines*)>& produce) {
   struct Collector : phost_lines {
     std::string text;
   } lines{};
   lines.put = [](phost_lines* self, const char* line) {
     static_cast<Collector*>(self)->text += printable(line) + "\n";
   };
-  const auto& tools = require<phost_recording_tools>(host, PHOST_RECORDING_TOOLS_ID);
   try {
-    check(tools.describe, &host, path().c_str(), topic, &lines);
+    produce(&lines);
   } catch (const Error&) {
     print(lines.text);  // what came before the damage
     throw;

@@ -13,6 +13,7 @@ class RecordingFile {
  public:
   // -i and -f.
   void define(Options& options);
+  static void define_force(Options& options);
 
   // As in perf, the default is standard input ("-") if that is a pipe, and otherwise perf.data.
   [[nodiscard]] std::string path() const;
@@ -22,5 +23,8 @@ class RecordingFile {
  private:
   std::string path_;
 };
+
+// Prints, escaped, the lines that a recording tool puts, also if it then throws.
+void print_lines(const std::function<void(phost_lines*)>& produce);
 
 }  // namespace phost

@@ -45,7 +45,7 @@ void work_on_cache(const phost_host& host, uint32_t action, const std::string& p
   const BuildIdCache cache{elf::Locator(host)};
   switch (action) {
     case PHOST_CACHE_ADD:
-      cache.add(*open_identified(path), BuildIdCache::Copy::always);
+      cache.add(*open_identified(path));
       break;
     case PHOST_CACHE_REMOVE: {
       const phost_build_id id = open_identified(path)->build_id();

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "elf-object/build_id.hpp"
-#include "elf-object/locator.hpp"
 #include "mapped_objects.hpp"
 #include "tools.hpp"
+#include "writing/build_id_cache.hpp"
 #include "writing/file_writer.hpp"
 
 namespace phost::file {
@@ -38,7 +38,8 @@ class Injector {
  public:
   Injector(const phost_host& host, const std::string& input, const std::string& output,
            uint32_t what)
-      : recording_(host, input),
+      : host_(host),
+        recording_(host, input),
         file_(output, header_of(recording_), 0),
         locator_(host),
         objects_(recording_.abi()),
@@ -126,20 +127,29 @@ class Injector {
     if (entry.cpu_mode == kernel_mode) {
       return same_kernel ? elf::running_build_id(entry.path) : phost_build_id{};
     }
+    const std::unique_ptr<elf::File> file = open(entry, same_kernel);
+    return file ? file->build_id() : phost_build_id{};
+  }
+
+  [[nodiscard]] std::unique_ptr<elf::File> open(const BuildIdEntry& entry, bool same_kernel) const {
     const phost_object object{
         .size = sizeof object,
         .kind = entry.path == "[vdso]" ? PHOST_OBJECT_VDSO : PHOST_OBJECT_FILE,
         .flags = same_kernel ? uint32_t{PHOST_OBJECT_LIVE} : 0,
         .path = entry.path.c_str(),
+        .build_id = entry.id,
         .fd = -1,
         .root_fd = -1};
-    const std::unique_ptr<elf::File> file = locator_.open(object, sizeof(void*));
-    return file ? file->build_id() : phost_build_id{};
+    return locator_.open(object, sizeof(void*));
   }
 
   void list(const BuildIdEntry& entry) {
     if (entry.id.length != 0 && listed_.insert(elf::to_hex(entry.id) + entry.path).second) {
       file_.add_build_id(entry);
+      // Once the vdso has a build-id, perf looks for it only in the cache.
+      if (const std::unique_ptr<elf::File> file = open(entry, false)) {
+        BuildIdCache(locator_).keep(*file, host_);
+      }
     }
   }
 
@@ -151,6 +161,7 @@ class Injector {
     }
   }
 
+  const phost_host& host_;
   Recording recording_;
   FileWriter file_;
   elf::Locator locator_;

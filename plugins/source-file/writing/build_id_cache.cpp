@@ -70,6 +70,15 @@ std::optional<phost_build_id> from_hex(std::string_view hex) {
   return elf::to_hex(id) == hex ? std::optional(id) : std::nullopt;
 }
 
+template <class Attempt>
+void noting_failure(const phost_host& host, Attempt attempt) {
+  try {
+    attempt();
+  } catch (const Error& failure) {
+    host.note(&host, failure.what());
+  }
+}
+
 }  // namespace
 
 fs::path BuildIdCache::link_of(const phost_build_id& id) const {
@@ -120,13 +129,13 @@ void BuildIdCache::store(std::string_view path, const phost_build_id& id, const 
   }
 }
 
-void BuildIdCache::add(const elf::File& file, Copy copy) const {
+void BuildIdCache::add(const elf::File& file, bool always) const {
   const char* name = file.path() == "[vdso]" ? "vdso" : "elf";
   store(file.path(), file.build_id(), name, [&](const fs::path& draft) {
     if (link_file(file, draft)) {
       return true;
     }
-    if (copy == Copy::if_elsewhere && is_at_its_path(file)) {
+    if (!always && is_at_its_path(file)) {
       return false;
     }
     copy_file(file, draft);
@@ -134,15 +143,20 @@ void BuildIdCache::add(const elf::File& file, Copy copy) const {
   });
 }
 
-void BuildIdCache::add_kernel_symbols(const phost_build_id& id) const {
-  store(kernel_name, id, "kallsyms", [](const fs::path& draft) {
+void BuildIdCache::keep(const elf::File& file, const phost_host& host) const {
+  noting_failure(host, [&] { add(file, false); });
+}
+
+void BuildIdCache::keep_kernel_symbols(const phost_build_id& id, const phost_host& host) const {
+  const auto copy_symbols = [](const fs::path& draft) {
     // A user who may not see the addresses gets zeros.
     if (procfs::kernel_mappings().empty()) {
       return false;
     }
     write_or_throw(create_private(draft), procfs::read_file("/proc/kallsyms").value_or(""));
     return true;
-  });
+  };
+  noting_failure(host, [&] { store(kernel_name, id, "kallsyms", copy_symbols); });
 }
 
 bool BuildIdCache::has(const phost_build_id& id) const {

@@ -8,22 +8,23 @@
 
 namespace phost::file {
 
-// Each function throws Error if the cache cannot be changed.
 class BuildIdCache {
  public:
-  // A hard link is always tried first.
-  enum class Copy : uint8_t { always, if_elsewhere };  // the latter: if it is not at its path
-
   explicit BuildIdCache(const elf::Locator& locator) : root_(locator.cache()) {}
 
-  // The file must have a build-id.
-  void add(const elf::File& file, Copy copy) const;
-  void add_kernel_symbols(const phost_build_id& id) const;
+  // Links or else copies a file that has a build-id. Throws if it cannot.
+  void add(const elf::File& file) const { add(file, true); }
+  // For a recording, which is whole without the cache: a failure is only noted, and a file is
+  // copied only if it is not at its path.
+  void keep(const elf::File& file, const phost_host& host) const;
+  void keep_kernel_symbols(const phost_build_id& id, const phost_host& host) const;
+
   [[nodiscard]] bool has(const phost_build_id& id) const;
   [[nodiscard]] std::vector<BuildIdEntry> list() const;
   void remove(const BuildIdEntry& entry) const;
 
  private:
+  void add(const elf::File& file, bool always) const;
   [[nodiscard]] std::filesystem::path link_of(const phost_build_id& id) const;
   [[nodiscard]] std::filesystem::path folder_of(std::string_view path,
                                                 const phost_build_id& id) const;

@@ -45,21 +45,16 @@ void RecordedObjects::list_hits(FileWriter& file) {
   }
 }
 
-// The recording is whole by now, so a cache that cannot be written is only worth a note.
 void RecordedObjects::cache_hits() {
   const BuildIdCache cache(locator_);
   for (const Entry& entry : entries_) {
     if (!entry.hit || !entry.id || entry.id->length == 0) {
       continue;
     }
-    try {
-      if (name_of(entry) == kernel_name) {
-        cache.add_kernel_symbols(*entry.id);
-      } else if (const std::unique_ptr<elf::File> file = open(entry)) {
-        cache.add(*file, BuildIdCache::Copy::if_elsewhere);
-      }
-    } catch (const Error& failure) {
-      host_.note(&host_, failure.what());
+    if (name_of(entry) == kernel_name) {
+      cache.keep_kernel_symbols(*entry.id, host_);
+    } else if (const std::unique_ptr<elf::File> file = open(entry)) {
+      cache.keep(*file, host_);
     }
   }
 }

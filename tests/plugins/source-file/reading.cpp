@@ -1,4 +1,5 @@
 // Files that perf made, files made by hand, and damaged ones.
+#include <fmt/core.h>
 #include <linux/perf_event.h>
 #include <zstd.h>
 
@@ -17,6 +18,7 @@ namespace phost::test {
 namespace {
 
 using Catch::Contains;
+using namespace std::string_literals;
 using Lines = std::vector<std::string>;
 
 // Builds a pipe-mode recording in either byte order.
@@ -75,10 +77,9 @@ class Handmade {
 Handmade with_everything(bool big_endian, uint32_t attr_size) {
   Handmade file(big_endian);
   file.add_attr(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK, attr_size);
-  file.add(PERF_RECORD_COMM,
-           file.numbers(4, {7, 8}) + std::string("name\0\0\0", 8) + file.identity(1));
+  file.add(PERF_RECORD_COMM, file.numbers(4, {7, 8}) + "name\0\0\0\0"s + file.identity(1));
   file.add(PERF_RECORD_MMAP, file.numbers(4, {7, 8}) + file.numbers(8, {0x1000, 0x2000, 0}) +
-                                 std::string("/bin/x\0", 8) + file.identity(2));
+                                 "/bin/x\0\0"s + file.identity(2));
   const uint64_t mispredicted_in_three_cycles = big_endian ? 1UL << 63 | 3UL << 44 : 1 | 3 << 4;
   file.add_sample(3000,
                   file.numbers(8, {4, PERF_CONTEXT_KERNEL, 0xff00, PERF_CONTEXT_USER, 0x1234}) +
@@ -116,7 +117,7 @@ TEST_CASE("a big-endian file in file mode has its features, whatever the width o
   };
   const std::string features[] = {
       piped.numbers(4, {67}) + piped.numbers(2, {2, 44}) + piped.numbers(4, {UINT32_MAX}) +
-          std::string(24, '\x5a') + std::string("/bin/x\0", 8),
+          std::string(24, '\x5a') + "/bin/x\0\0"s,
       counted("mainframe"),
       piped.numbers(4, {1, 80}) + attr + piped.numbers(4, {0}) + counted("its name")};
   constexpr uint64_t bits = 1 << 2 | 1 << 3 | 1 << 12;
@@ -299,10 +300,11 @@ TEST_CASE("public recordings give their listed samples, and survive corruption")
     std::istringstream(row) >> name >> records;
     CAPTURE(name);
     const Replay result = replay(folder + name);
-    CHECK(result.error == "");
+    CAPTURE(result.error);
+    CHECK(result.error.empty());
     CHECK(result.samples == records * (row.find("two events each") != std::string::npos ? 2 : 1));
     CHECK(result.in_order);
-    corrupt(scratch.output("cat '" + folder + name + "'"), 6);
+    corrupt(scratch.output(fmt::format("cat '{}{}'", folder, name)), 6);
   }
 }
 
