@@ -19,7 +19,7 @@ constexpr Reason reasons[] = {
     {"max-stack", ""},
     {"copy-too-short",
      "the stack is deeper than its copy; run as root, where BPF copies whole stacks, or raise "
-     "--call-graph dwarf,BYTES"},
+     "--call-graph dwarf,BYTES; across Go's stack switches, use --call-graph fp"},
     {"no-mapping",
      "a return address lies in no mapping; use --call-graph dwarf, or rebuild with "
      "-fno-omit-frame-pointer"},
@@ -27,8 +27,9 @@ constexpr Reason reasons[] = {
      "the file is missing, changed or corrupt; supply the original with --symfs or 'phost "
      "buildid-cache --add'"},
     {"no-unwind-info",
-     "the code has no unwind tables; install its -dbgsym package, or rebuild it with "
-     "-fasynchronous-unwind-tables or -fno-omit-frame-pointer"},
+     "nothing says how to leave that code; use --call-graph dwarf, install its -dbgsym package, "
+     "or rebuild it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer (for Java, "
+     "-XX:+PreserveFramePointer)"},
     {"bad-frame",
      "the frame chain is broken; use --call-graph dwarf, or rebuild with -fno-omit-frame-pointer"},
     {"no-registers", "the thread had no user state, as during an exec or an exit"},

@@ -46,16 +46,17 @@ Rule ObjectCode::rule_at(uint64_t offset, bool is_return) {
   Rule rule = eh_frame_->rule_at(*address, abi_);
   Site site = site_at(offset, is_return);
   site.flags |= rule.is_known() ? PHOST_SITE_EH_FRAME : 0;
-  if (Rule landmark = ask(model.recognize, site, Rule::landmark); landmark.is_known()) {
+  if (Rule landmark = ask(model.recognize, site, Rule::landmark);
+      landmark.origin != Rule::nowhere) {
     rule = std::move(landmark);
   }
-  if (!rule.is_known()) {
+  if (rule.origin == Rule::nowhere) {
     rule = debug_frame_rule(*address);
   }
   const bool after_call =
       !is_return || model.follows_call == nullptr || model.follows_call(&site) != 0;
   // Data on the stack that merely points into code is not worth the cost of inference.
-  if (!rule.is_known() && after_call) {
+  if (rule.origin == Rule::nowhere && after_call) {
     rule = infer_at(offset, is_return);
   }
   rule.after_call = after_call && !rule.signal;

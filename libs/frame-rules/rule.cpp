@@ -29,8 +29,8 @@ void Rule::finish() {
 }
 
 Rule rule_from(const phost_frame_rule& given, Rule::Origin origin) {
-  if (given.kind == PHOST_RULE_UNKNOWN) {
-    return {};
+  if (given.kind == PHOST_RULE_UNKNOWN || given.kind == PHOST_RULE_SWITCHED) {
+    return {.origin = given.kind == PHOST_RULE_SWITCHED ? Rule::switched : Rule::nowhere};
   }
   Rule rule{.origin = origin,
             .outermost = given.kind == PHOST_RULE_OUTERMOST,
@@ -100,10 +100,11 @@ uint32_t apply(const Rule& rule, const phost_abi& abi, const StackCopy& stack,
     const uint64_t address = stack.wrap(*cfa.value + offset);
     const bool below_top = address < callee.value[sp];
     // Inference cannot tell a slot that is yet to be pushed from one in the red zone.
-    std::optional<uint64_t> value = below_top && rule.is_guess() ? std::nullopt : stack.word(address);
-    // An epilogue's CFI still names the slots that it has popped, and the copy may start above them.
-    if (!value && below_top && number != pc_number && number != sp &&
-        callee.has(number)) {
+    std::optional<uint64_t> value =
+        below_top && rule.is_guess() ? std::nullopt : stack.word(address);
+    // An epilogue's CFI still names the slots that it has popped, and the copy may start above
+    // them.
+    if (!value && below_top && number != pc_number && number != sp && callee.has(number)) {
       value = callee.value[number];
     }
     registers.set(number, value);

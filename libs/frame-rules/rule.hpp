@@ -9,6 +9,7 @@ struct Rule {
   enum Origin : uint8_t {
     nowhere,    // nothing describes this code
     no_object,  // its file is missing or corrupt
+    switched,   // it has left its caller's stack
     eh_frame,
     debug_frame,
     landmark,  // the architecture knows the code on sight
@@ -27,7 +28,7 @@ struct Rule {
     auto operator<=>(const Computed&) const = default;
   };
 
-  [[nodiscard]] bool is_known() const { return origin > no_object; }
+  [[nodiscard]] bool is_known() const { return origin >= eh_frame; }
   [[nodiscard]] bool is_guess() const { return origin >= inferred; }
   [[nodiscard]] const Slot* slot_of(unsigned number) const;
   // Derives the members that the fast path reads.

@@ -132,6 +132,9 @@ uint32_t Walker::follow_record() {
       }
     }
   }
+  if (place_.rule->origin == Rule::switched) {
+    return PHOST_STACK_COPY_TOO_SHORT;
+  }
   if (place_.mapping == nullptr) {
     return PHOST_STACK_NO_MAPPING;
   }

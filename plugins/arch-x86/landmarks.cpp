@@ -102,6 +102,33 @@ bool is_thread_start(const Code& code) {
   return false;
 }
 
+// Whether the call was made just after loading the stack pointer from some structure, as Go's
+// runtime does to get onto a thread's system stack. Its CFI is silent about that.
+bool has_switched_stacks(const Code& code) {
+  constexpr unsigned budget = 14;
+  constexpr uint64_t farthest_load = 48;
+  const Mode& mode = code.mode();
+  const uint64_t site = code.site().position;
+  for (uint64_t distance = 4; code.is_return() && distance <= farthest_load; ++distance) {
+    const Instruction first = code.decode(site - distance);
+    if (first.kind != Instruction::load || first.source == mode.sp || first.source == mode.fp) {
+      continue;
+    }
+    bool loaded = false;
+    bool arrived = false;
+    walk(code, site - distance, budget, [&](uint64_t, const Instruction& step, const State& state) {
+      const Value& sp = state.registers[mode.sp];
+      loaded = loaded || (sp.kind == Value::word && sp.base == first.source);
+      arrived = step.next == site;
+      return arrived || step.kind == Instruction::call;
+    });
+    if (loaded && arrived) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void recognize(const Code& code, phost_frame_rule& rule) {
@@ -114,6 +141,10 @@ void recognize(const Code& code, phost_frame_rule& rule) {
   const bool described = (code.site().flags & PHOST_SITE_EH_FRAME) != 0;
   if (is_planted(code) || (!described && (is_entry_code(code) || is_thread_start(code)))) {
     rule.kind = PHOST_RULE_OUTERMOST;
+  } else if (!described && has_switched_stacks(code)) {
+    // runtime.mcall, the root of Go's scheduler, leaves its goroutine for good: pop, jmp.
+    const bool for_good = code.matches(code.site().position, "\x58\xe9");
+    rule.kind = for_good ? PHOST_RULE_OUTERMOST : PHOST_RULE_SWITCHED;
   }
 }
 

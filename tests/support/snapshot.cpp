@@ -19,7 +19,7 @@ const phost_object& object_at(const std::string& path) {
                   : path.starts_with('[') ? PHOST_OBJECT_SPECIAL
                   : path.empty()          ? PHOST_OBJECT_ANONYMOUS
                                           : PHOST_OBJECT_FILE;
-    object.flags = PHOST_OBJECT_LIVE;
+    object.flags = object.kind == PHOST_OBJECT_VDSO ? PHOST_OBJECT_LIVE : 0;
     object.path = entry->first.c_str();
     object.fd = object.root_fd = -1;
   }

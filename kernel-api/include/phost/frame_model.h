@@ -27,9 +27,10 @@ typedef struct phost_code_site {
 
 enum {
   PHOST_RULE_UNKNOWN = 0,
-  PHOST_RULE_CALLED = 1,   /* the rule yields a return address */
-  PHOST_RULE_SIGNAL = 2,   /* it yields the state that a signal interrupted */
-  PHOST_RULE_OUTERMOST = 3 /* nothing called this code */
+  PHOST_RULE_CALLED = 1,    /* the rule yields a return address */
+  PHOST_RULE_SIGNAL = 2,    /* it yields the state that a signal interrupted */
+  PHOST_RULE_OUTERMOST = 3, /* nothing called this code */
+  PHOST_RULE_SWITCHED = 4   /* it has left its caller's stack, so only a frame record leads back */
 };
 
 /* How to leave a frame. The caller zeroes all but `size`. The canonical frame address (CFA) is
@@ -64,8 +65,8 @@ typedef struct phost_frame_model {
 
   /* The functions may be null. Unwinders cache their answers, which may therefore be slow. */
 
-  /* Knows particular code on sight, and overrides the CFI: signal trampolines, and the starts of
-   * processes, threads and contexts. */
+  /* Knows particular code on sight, and overrides the CFI: signal trampolines, stack switches, and
+   * the starts of processes, threads and contexts. */
   void (*recognize)(const phost_code_site* site, phost_frame_rule* rule);
   /* Works out a likely rule from the instructions of a function that has no CFI. */
   void (*infer)(const phost_code_site* site, phost_frame_rule* rule);

@@ -51,8 +51,8 @@ Site assemble(int bits, const std::string& source, uint32_t flags) {
 std::string describe(void (*ask)(const phost_code_site*, phost_frame_rule*), const Site& site) {
   auto rule = sized<phost_frame_rule>();
   ask(&site, &rule);
-  if (rule.kind == PHOST_RULE_UNKNOWN || rule.kind == PHOST_RULE_OUTERMOST) {
-    return rule.kind == PHOST_RULE_UNKNOWN ? "unknown" : "outermost";
+  if (rule.kind != PHOST_RULE_CALLED && rule.kind != PHOST_RULE_SIGNAL) {
+    return std::array{"unknown", "", "", "outermost", "switched"}.at(rule.kind);
   }
   std::string text = fmt::format("r{}{:+} pc{}{}", rule.cfa_register, rule.cfa_offset,
                                  rule.pc_in_register != 0 ? "=r" : "@", rule.pc);
@@ -119,6 +119,10 @@ TEST_CASE("trampolines and outermost frames are known on sight") {
       {64, returned, clone + "mov $39, %eax; syscall; 1: ret", "unknown"},
       {64, returned, "call *%r9; here: mov $60, %eax; syscall", "unknown"},
       {64, returned, "1: nop; here: call 1b; nop", "outermost"},
+      {64, returned, "mov 56(%r14), %rsp; push %rax; call *%r12; here: pop %rax; jmp .+999",
+       "outermost"},
+      {64, returned, "mov 56(%rdx), %rbx; mov %rbx, %rsp; call *%rdi; here: nop", "switched"},
+      {64, returned, "mov -8(%rbp), %rsp; call *%rdi; here: nop", "unknown"},
   }));
   INFO(test.source);
   CHECK(describe(abi_of(test.bits).frames->recognize,
