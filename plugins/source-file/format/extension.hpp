@@ -39,6 +39,8 @@ enum class Part : uint32_t {
   replaced_returns = 6,
   detail = 7,
   comm = 8,
+  below_copy = 9,  // stack bytes that adjoin the sample's own copy
+  above_copy = 10,
 };
 
 // perf refuses records of unknown types, so other events travel in a PERF_RECORD_UNTHROTTLE whose

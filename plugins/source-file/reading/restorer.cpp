@@ -50,6 +50,7 @@ bool Restorer::restore_sample(Bytes trailer, phost_event& event, Extras& extras,
     event.stack = nullptr;
   }
   memory_.clear();
+  below_ = above_ = {};
   Bytes detail;
   while (reader.remaining() > 0) {
     const auto kind = static_cast<Part>(reader.u32());
@@ -68,11 +69,8 @@ bool Restorer::restore_sample(Bytes trailer, phost_event& event, Extras& extras,
       restore_stack_part(kind, part, *stack, out);
     }
   }
-  if (stack != nullptr && !memory_.empty()) {
-    auto* memory = out.array<phost_memory>(memory_.size());
-    std::ranges::copy(memory_, memory);
-    stack->memory = memory;
-    stack->memory_count = memory_.size();
+  if (stack != nullptr && !(memory_.empty() && below_.empty() && above_.empty())) {
+    join_memory(*stack, out);
   }
   return reader.ok() && restore_detail(detail, event, out) &&
          restore_captures(extras.captures, out);
@@ -92,7 +90,28 @@ void Restorer::restore_stack_part(Part kind, Reader part, phost_stack_sample& st
   } else if (kind == Part::memory) {
     const uint64_t address = part.u64();
     memory_.push_back({address, as_abi(part.rest())});
+  } else if (kind == Part::below_copy) {
+    below_ = part.rest();
+  } else if (kind == Part::above_copy) {
+    above_ = part.rest();
   }
+}
+
+void Restorer::join_memory(phost_stack_sample& stack, perf::EventBuffer& out) {
+  if (stack.memory_count != 0) {
+    const Bytes middle = as_span(stack.memory->bytes);
+    const size_t size = below_.size() + middle.size() + above_.size();
+    auto* joined = out.array<uint8_t>(size);
+    uint8_t* next = joined;
+    for (const Bytes bytes : {below_, middle, above_}) {
+      next = std::ranges::copy(bytes, next).out;
+    }
+    memory_.insert(memory_.begin(), {stack.memory->address - below_.size(), {joined, size}});
+  }
+  auto* memory = out.array<phost_memory>(memory_.size());
+  std::ranges::copy(memory_, memory);
+  stack.memory = memory;
+  stack.memory_count = memory_.size();
 }
 
 bool Restorer::restore_detail(Bytes stored, phost_event& event, perf::EventBuffer& out) const {

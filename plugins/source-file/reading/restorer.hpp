@@ -26,6 +26,7 @@ class Restorer {
  private:
   void restore_stack_part(extension::Part kind, Reader part, phost_stack_sample& stack,
                           perf::EventBuffer& out);
+  void join_memory(phost_stack_sample& stack, perf::EventBuffer& out);
   bool restore_detail(Bytes stored, phost_event& event, perf::EventBuffer& out) const;
   bool restore_captures(Bytes& captures, perf::EventBuffer& out) const;
   const phost_abi* abi_of(uint32_t audit_arch);
@@ -34,6 +35,8 @@ class Restorer {
   Encoding encoding_;
   std::vector<uint8_t> spill_;
   std::vector<phost_memory> memory_;
+  Bytes below_;
+  Bytes above_;
   uint32_t last_audit_arch_ = 0;
   const phost_abi* last_abi_ = nullptr;
 };

@@ -157,25 +157,26 @@ void SampleRecords::put_user_state(const StoredEvent& stored, const phost_abi& a
   }
 
   // perf's field holds one piece, which starts at the stack pointer.
-  const std::span memory(stack.memory, stack.memory_count);
-  const uint64_t pointer = registers->value[abi.stack_pointer];
-  Bytes top;
-  if (!memory.empty() && pointer - memory[0].address < memory[0].bytes.size) {
-    top = as_span(memory[0].bytes).subspan(pointer - memory[0].address);
-  }
-  const size_t room = max_record_size - record_.size() - 24;  // two sizes and a bare trailer
-  top = top.first(std::min(top.size(), room));
-  record_.u64(padded(top.size()));
-  if (!top.empty()) {
+  std::span memory(stack.memory, stack.memory_count);
+  const uint64_t below =
+      memory.empty() ? 0 : registers->value[abi.stack_pointer] - memory[0].address;
+  if (memory.empty() || below >= memory[0].bytes.size) {
+    record_.u64(0);
+  } else {
+    const Bytes whole = as_span(memory[0].bytes);
+    const size_t room = max_record_size - record_.size() - 24;  // two sizes and a bare trailer
+    const Bytes top = whole.subspan(below, std::min<size_t>(whole.size() - below, room));
+    record_.u64(padded(top.size()));
     record_.append(top);
     record_.align();
     record_.u64(top.size());
+    trailer.add(Part::below_copy, whole.first(below));
+    trailer.add(Part::above_copy, whole.subspan(below + top.size()));
+    memory = memory.subspan(1);
   }
-  if (memory.size() > 1 || (!memory.empty() && top.size() != memory[0].bytes.size)) {
-    for (const phost_memory& piece : memory) {
-      trailer.add(Part::memory, {reinterpret_cast<const uint8_t*>(&piece.address), 8},
-                  as_span(piece.bytes));
-    }
+  for (const phost_memory& piece : memory) {
+    trailer.add(Part::memory, {reinterpret_cast<const uint8_t*>(&piece.address), 8},
+                as_span(piece.bytes));
   }
   trailer.add(Part::replaced_returns, stack.replaced_returns, stack.replaced_return_count);
 }

@@ -188,7 +188,8 @@ void Scenario::add_raw() {
   std::iota(registers.value, registers.value + 16, 0xa0);
   registers.value[abi_->stack_pointer] = stack_pointer;
   for (const size_t size : {5, 8192, 65300, 65536, 300000}) {
-    auto& memory = keep(std::vector<phost_memory>{{stack_pointer, noise(size)}});
+    auto& memory =
+        keep(std::vector<phost_memory>{{stack_pointer - size / 65300 * 16, noise(size)}});
     if (size == 8192) {
       memory.push_back({0x5000, noise(100)});
     }
