@@ -51,9 +51,13 @@ class Histogram::Builder {
                                            : histogram.children_) {}
 
   void add(const Profile::Sums& sums) {
+    std::map<int32_t, std::string_view> last_comms;
+    for (const Context& context : profile_.contexts()) {
+      last_comms[context.tid] = context.comm;
+    }
     std::vector<uint32_t> whos;
     for (const Context& context : profile_.contexts()) {
-      whos.push_back(whos_(cells(&SortKey::of_context, context)));
+      whos.push_back(whos_(cells(&SortKey::of_context, Who{context, last_comms[context.tid]})));
     }
     const std::vector<PathTree::Id> paths = trace_stacks();
     std::map<std::tuple<uint32_t, uint32_t, PathTree::Id>, Weight> chains;

@@ -17,6 +17,14 @@ inline bool is_kernel(const Site& site) {
   return site.object != nullptr && site.object->kind == PHOST_OBJECT_KERNEL;
 }
 
+// The base name, or for a kernel module's file perf's "[name]".
+inline std::string short_object_name(const Site& site) {
+  const std::string_view name = base_name(site.object_name());
+  const size_t suffix = is_kernel(site) ? name.find(".ko") : std::string_view::npos;
+  return suffix == std::string_view::npos ? std::string(name)
+                                          : std::string("[").append(name.substr(0, suffix)) + "]";
+}
+
 // As in perf, a thread that was never named is ":TID", and the idle task is "swapper".
 inline std::string comm_of(const Event& event) {
   if (event.comm[0] != '\0') {

@@ -109,11 +109,10 @@ bool SampleFilter::selects(const Event& event) {
 }
 
 bool SampleFilter::selects(const Site& site) const {
-  const std::string_view object = site.object_name();
   const auto wanted = [&](const phost_location& location) {
     return location.symbol != nullptr && holds(symbols_, std::string_view(location.symbol));
   };
-  return (allows(objects_, object) || holds(objects_, base_name(object))) &&
+  return (allows(objects_, site.object_name()) || holds(objects_, short_object_name(site))) &&
          (symbols_.empty() || std::ranges::any_of(site.locations, wanted));
 }
 

@@ -10,8 +10,6 @@
 namespace phost {
 namespace {
 
-std::string object_text(const Site& site) { return std::string(base_name(site.object_name())); }
-
 std::string symbol_text(const Site& site, const phost_location& function) {
   const char mode = is_kernel(site) ? 'k' : '.';
   if (function.symbol == nullptr) {
@@ -21,7 +19,7 @@ std::string symbol_text(const Site& site, const phost_location& function) {
 }
 
 std::string symbol_of(const Place& at) { return symbol_text(at.site, at.function); }
-std::string object_of(const Place& at) { return object_text(at.site); }
+std::string object_of(const Place& at) { return short_object_name(at.site); }
 
 std::string line_of(const Place& at) {
   if (at.line.file != nullptr) {
@@ -29,7 +27,7 @@ std::string line_of(const Place& at) {
   }
   return at.function.symbol != nullptr
              ? fmt::format("{}+{}", at.function.symbol, at.function.symbol_offset)
-             : fmt::format("{}[{:x}]", object_text(at.site), at.site.offset);
+             : fmt::format("{}[{:x}]", short_object_name(at.site), at.site.offset);
 }
 
 std::string file_of(const Place& at) {
@@ -38,21 +36,21 @@ std::string file_of(const Place& at) {
 }
 
 constexpr SortKey keys[] = {
-    {"comm", "Command", [](const Context& who) { return who.comm; }},
+    {"comm", "Command", [](const Who& who) { return who.context.comm; }},
     // As in perf, "pid" is the thread's id.
     {"pid", "    Pid:Command",
-     [](const Context& who) { return fmt::format("{:7}:{}", who.tid, who.comm); }, nullptr,
+     [](const Who& who) { return fmt::format("{:7}:{}", who.context.tid, who.last_comm); }, nullptr,
      Profile::thread_ids},
-    {"tgid", "   Tgid", [](const Context& who) { return fmt::format("{:7}", who.pid); }, nullptr,
-     Profile::thread_ids},
-    {"cpu", "CPU", [](const Context& who) { return fmt::format("{:03}", who.cpu); }, nullptr,
+    {"tgid", "   Tgid", [](const Who& who) { return fmt::format("{:7}", who.context.pid); },
+     nullptr, Profile::thread_ids},
+    {"cpu", "CPU", [](const Who& who) { return fmt::format("{:03}", who.context.cpu); }, nullptr,
      Profile::cpus},
     {"dso", "Shared Object", nullptr, object_of},
     {"symbol", "Symbol", nullptr, symbol_of},
     {"srcline", "Source:Line", nullptr, line_of, 0, true},
     {"srcfile", "Source File", nullptr, file_of, 0, true},
     {"dso_from", "Source Shared Object", nullptr,
-     [](const Place& at) { return object_text(*at.branch_source); }, Profile::branches},
+     [](const Place& at) { return short_object_name(*at.branch_source); }, Profile::branches},
     {"symbol_from", "Source Symbol", nullptr,
      [](const Place& at) {
        return symbol_text(*at.branch_source, at.branch_source->locations.back());

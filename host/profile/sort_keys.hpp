@@ -9,6 +9,11 @@
 
 namespace phost {
 
+struct Who {
+  const Context& context;
+  std::string_view last_comm;  // so that a thread that was renamed is still one row
+};
+
 // A frame that a row of the table stands for.
 struct Place {
   const Site& site;
@@ -22,7 +27,7 @@ struct Place {
 struct SortKey {
   std::string_view name;
   std::string_view heading;
-  std::string (*of_context)(const Context&) = nullptr;
+  std::string (*of_context)(const Who&) = nullptr;
   std::string (*of_place)(const Place&) = nullptr;
   uint32_t detail = 0;  // that the profile must keep
   bool needs_lines = false;

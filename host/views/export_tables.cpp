@@ -13,7 +13,7 @@ std::string function_name(const Site& site, const phost_location& location) {
   if (location.symbol != nullptr && *location.symbol != '\0') {
     return location.symbol;
   }
-  const std::string object(base_name(site.object_name()));
+  const std::string object = short_object_name(site);
   return object.starts_with('[') ? object : "[" + object + "]";
 }
 

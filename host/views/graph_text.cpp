@@ -76,7 +76,7 @@ void GraphText::put_tree(const CallGraph& graph) {
     }
     if (fork.rest.period != 0) {
       put_branch(fork.rest, fork.base, true);
-      out_.put(" [...]\n");
+      out_.put("[...]\n");
     }
     forks.pop_back();
   }

@@ -17,7 +17,12 @@ const char* Site::object_name() const {
   if (locations.back().object != nullptr) {
     return locations.back().object;
   }
-  return object != nullptr ? object->path : "[unknown]";
+  if (object == nullptr) {
+    return "[unknown]";
+  }
+  // The kernel's own mapping adds the name of the symbol that it starts at.
+  constexpr std::string_view kernel = "[kernel.kallsyms]";
+  return std::string_view(object->path).starts_with(kernel) ? kernel.data() : object->path;
 }
 
 void Symbolizer::define(Options& options) {
