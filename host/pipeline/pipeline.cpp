@@ -91,6 +91,9 @@ Pipeline::Pipeline(Registry& registry, const StackOptions& stacks, const std::st
   abi_ = info.abi;
   types_ = {info.types, info.type_count};
   stacks_.emplace(registry, stacks, abi_, false);
+  if ((feeds & PHOST_FEED_SYSCALLS) != 0 && !types_.empty()) {
+    stacks_->unwind_syscalls_like(types_.front());
+  }
 }
 
 int Pipeline::run(Sink& sink) {

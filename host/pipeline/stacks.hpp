@@ -26,6 +26,9 @@ class Stacks {
   // Sets the event's frames, which are valid until the next call, and drops its raw stack.
   void unwind(Event& event, Processes& processes);
 
+  // Recorded syscalls have no type, but may have raw stacks like those of the type they came from.
+  void unwind_syscalls_like(const phost_event_type* type) { plans_[nullptr] = plan(type); }
+
  private:
   using Unwinder = Instance<phost_unwinder>;
   struct Plan {
