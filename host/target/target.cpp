@@ -60,7 +60,7 @@ phost_ids ids_of(const std::vector<int32_t>& ids) { return {ids.data(), ids.size
 
 }  // namespace
 
-void Target::define(Options& options) {
+void Target::define(Options& options, char no_inherit_letter) {
   options.value({'p', "pid"}, "PIDS", "attach to these processes", add_ids(pids_));
   options.value({'t', "tid"}, "TIDS", "attach to these threads", add_ids(tids_));
   options.flag({'a', "all-cpus"}, "watch the whole system", all_);
@@ -71,7 +71,7 @@ void Target::define(Options& options) {
   options.value({'G', "cgroup"}, "NAME", "only this cgroup and those below it",
                 [this](const std::string& text) { cgroup_ = find_cgroup(text); });
   options.value({0, "filter-pids"}, "PIDS", "leave these processes out", add_ids(excluded_));
-  options.flag({0, "no-inherit"}, "do not follow child processes", no_inherit_);
+  options.flag({no_inherit_letter, "no-inherit"}, "do not follow child processes", no_inherit_);
   options.number({'D', "delay"}, "ignore the first N milliseconds", delay_ms_);
   options.number({0, "proc-map-timeout"},
                  "milliseconds for reading a running process's mappings (500)",

@@ -17,7 +17,8 @@ namespace phost {
 // duration, as in perf. With neither, the target is the whole system.
 class Target {
  public:
-  void define(Options& options);
+  // perf's record has -i for --no-inherit, and its trace has -i for an input.
+  void define(Options& options, char no_inherit_letter = 0);
 
   // Settles the target and forks the workload, if the words name one. `output_fd` is where the
   // command writes, whose readers must not be traced; if it is standard output and `binary_output`

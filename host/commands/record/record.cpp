@@ -30,7 +30,7 @@ class Record : public Command {
                  stacks_.keep_raw);
     stacks_.define(options, registry_);
     stacks_.define_live(options);
-    target_.define(options);
+    target_.define(options, 'i');
   }
 
   int run(const Words& words) override {

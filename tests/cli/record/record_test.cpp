@@ -117,6 +117,12 @@ TEST_CASE("-c takes every Nth event, and -d its address") {
   CHECK(shop.number("phost script -i perf.data -F addr | sort -u | wc -l") > 1);
 }
 
+TEST_CASE("-i leaves out child processes") {
+  const Workshop shop;
+  shop.output("phost record -i -e faults:u -c 1 sh -c './profiled spin 0; true'");
+  CHECK(shop.query("map(.comm) | unique | join(\" \")") == "sh");
+}
+
 TEST_CASE("a tracepoint is recorded through its filter") {
   SKIP_UNLESS(is_root(), "needs root");
   const Workshop shop;
