@@ -27,7 +27,8 @@ void request_stack(const phost_stack_request& stack, const phost_abi* abi, perf_
   if (needs(PHOST_NEED_USER_CHAIN | PHOST_NEED_KERNEL_CHAIN)) {
     attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
     attr.exclude_callchain_user = !needs(PHOST_NEED_USER_CHAIN);
-    attr.exclude_callchain_kernel = !needs(PHOST_NEED_KERNEL_CHAIN);
+    // Newer kernels refuse an ordinary user the kernel's chain, even where it would be empty.
+    attr.exclude_callchain_kernel = !needs(PHOST_NEED_KERNEL_CHAIN) || attr.exclude_kernel != 0;
   }
   if (needs(PHOST_NEED_REGISTERS | PHOST_NEED_MEMORY) && abi != nullptr) {
     attr.sample_type |= PERF_SAMPLE_REGS_USER;

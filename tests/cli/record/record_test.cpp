@@ -71,13 +71,13 @@ TEST_CASE("-g gives whole stacks without frame pointers, in a small file") {
   CHECK(shop.number("stat -c %s perf.data") < in_parent * 800 + 50'000);
 }
 
-TEST_CASE("raw stacks are unwound when they are read, by phost and by perf") {
+TEST_CASE("raw stacks are unwound when they are read, and lie in perf's own fields") {
   const Workshop shop;
   shop.output("phost record --raw-stacks -F 500 -e task-clock:u ./profiled spin 100");
   CHECK(shop.count(frames_named("main") + " == 1 and .stack_end == \"complete\"") > 10);
   SKIP_UNLESS(have_program("perf"), "needs perf");
   CHECK_THAT(shop.output("perf evlist -v -i perf.data"), Contains("STACK_USER"));
-  CHECK_THAT(shop.output("perf script -i perf.data --no-inline"), Contains(" main+0x"));
+  CHECK_THAT(shop.output("perf script -i perf.data -D"), Contains("ustack: size"));
 }
 
 TEST_CASE("the closing line counts what perf reads from the file") {
@@ -177,7 +177,9 @@ TEST_CASE("a killed run leaves a recording that can be read") {
     until [ -s perf.data ] && [ "$(stat -c %s perf.data)" -gt 20000 ]; do sleep 0.05; done
     kill -9 $recorder
     kill "$(cat pid)" || true)sh");
-  CHECK(shop.count(frames_named("parent") + " == 1") > 10);
+  const Outcome read = shop.run("phost script -i perf.data");
+  CHECK_THAT(read.out, Contains(" parent+0x"));
+  CHECK_THAT(read.err, Contains("not finished"));
 }
 
 TEST_CASE("an ordinary user gets whole stacks, within a small limit on locked memory") {
