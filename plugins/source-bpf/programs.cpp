@@ -91,7 +91,9 @@ void Programs::choose_programs(bool has_prepare_exec) {
   const bool syscalls = captures || settings.counts_totals != 0;
   const auto& programs = object_->progs;
   bpf_program__set_autoload(programs.on_entry, syscalls);
-  bpf_program__set_autoload(programs.on_exit, syscalls);
+  bpf_program__set_autoload(programs.on_exit, captures);
+  bpf_program__set_autoload(programs.on_counted_exit, settings.counts_totals != 0);
+  bpf_program__set_autoload(programs.capture, captures);
   bpf_program__set_autoload(programs.on_prepare_exec, captures && has_prepare_exec);
   bpf_program__set_autoload(
       programs.on_begin_exec,
@@ -108,7 +110,7 @@ void Programs::size_maps() {
   const bool needs_scratch = bpf_program__autoload(object_->progs.on_entry);
   bpf_map__set_max_entries(maps.ring, settings.ring_size);
   bpf_map__set_max_entries(maps.scratches,
-                           needs_scratch ? libbpf_num_possible_cpus() * SCRATCHES_PER_CPU : 1);
+                           needs_scratch ? libbpf_num_possible_cpus() * MOMENTS : 1);
   bpf_map__set_max_entries(maps.ids, roles_of_ids(*request_.target).size() + 1);
   bpf_map__set_max_entries(maps.totals, settings.counts_totals != 0 ? most_totals : 1);
 }
@@ -116,6 +118,12 @@ void Programs::size_maps() {
 void Programs::load() {
   if (const int result = phost_bpf__load(object_.get()); result != 0) {
     throw refusal("cannot load the BPF programs", -result);
+  }
+  const int index = 0;
+  const int capture = bpf_program__fd(object_->progs.capture);
+  if (bpf_program__autoload(object_->progs.capture) &&
+      bpf_map_update_elem(bpf_map__fd(object_->maps.capturer), &index, &capture, BPF_ANY) != 0) {
+    throw refusal("cannot link the BPF programs", errno);
   }
 }
 
@@ -166,7 +174,8 @@ volatile state& Programs::shared_state() const { return object_->bss->state; }
 
 uint64_t Programs::skipped_runs() const {
   uint64_t skipped = 0;
-  for (const bpf_program* program : {object_->progs.on_entry, object_->progs.on_exit}) {
+  for (const bpf_program* program :
+       {object_->progs.on_entry, object_->progs.on_exit, object_->progs.on_counted_exit}) {
     bpf_prog_info info{};
     uint32_t size = sizeof info;
     if (bpf_program__autoload(program) &&

@@ -92,10 +92,7 @@ DEFINE_REPEAT(capture_pointers, capture_pointer, 64, struct scratch*)
 
 /* Each of these fills in the bytes, length and flags of a capture, and returns whether there is
  * one. */
-__noinline int capture_pointer_array(struct scratch* scratch) {
-  if (!scratch) {
-    return 0;
-  }
+static __always_inline int capture_pointer_array(struct scratch* scratch) {
   scratch->length = 0;
   scratch->flags = PHOST_CAPTURE_CUT;
 #pragma nounroll
@@ -220,16 +217,16 @@ __noinline int rule_step(struct scratch* scratch) {
   return scratch->rule < scratch->rule_count;
 }
 DEFINE_REPEAT(rule_steps, rule_step, 64, struct scratch*)
+DEFINE_REPEAT(many_rule_steps, rule_steps, 64, struct scratch*)
 
 /* Fills the payload by the rules of scratch->plan for some phases. The arguments are in place. */
-static __always_inline void run_rules(struct scratch* scratch, uint32_t abi, uint32_t phases) {
+static __always_inline void run_rules(struct scratch* scratch, uint32_t phases) {
   const struct plan* plan = plan_at(scratch->plan);
   scratch->used = 0;
   scratch->missed_memory = 0;
   if (!(plan->phases & phases)) {
     return;
   }
-  scratch->word_size = abi ? config.word_size[1] : config.word_size[0];
   scratch->phases = phases;
   scratch->first_rule = plan->first_rule;
   scratch->rule_count = plan->rule_count;
@@ -237,8 +234,8 @@ static __always_inline void run_rules(struct scratch* scratch, uint32_t abi, uin
   scratch->parent_capture = 0;
   scratch->element = 0;
   scratch->rule_start[0] = 0;
-#pragma nounroll
-  for (int round = 0; round < 64 && rule_steps(scratch); ++round) {
+  if (rule_step(scratch)) {
+    many_rule_steps(scratch);
   }
 }
 

@@ -73,8 +73,8 @@ struct {
 } scratches SEC(".maps");
 
 /* The kernel never runs a tracepoint's program twice at once on one processor. */
-static __always_inline struct scratch* scratch_for(uint32_t program) {
-  const uint32_t index = bpf_get_smp_processor_id() * SCRATCHES_PER_CPU + program;
+static __always_inline struct scratch* scratch_for(uint32_t moment) {
+  const uint32_t index = bpf_get_smp_processor_id() * MOMENTS + moment;
   return bpf_map_lookup_elem(&scratches, &index);
 }
 

@@ -80,8 +80,8 @@ struct state {
 /* The values of the map of ids that the target names. */
 enum { ID_PROCESS = 1, ID_THREAD = 2, ID_EXCLUDED = 4 };
 
-/* Each program that builds captures has its own scratch space on each processor. */
-enum { SCRATCH_ENTRY, SCRATCH_EXIT, SCRATCH_EXEC, SCRATCHES_PER_CPU };
+/* When captures are made. Each has its own scratch space on each processor. */
+enum { MOMENT_ENTRY, MOMENT_EXIT, MOMENT_EXEC, MOMENTS };
 
 /* A record in the ring is an event or a piece of a stack. Both begin with their kind. */
 enum {

@@ -21,17 +21,16 @@ static __always_inline void copy_arguments(uint64_t* to, const uint64_t* from) {
   }
 }
 
-static __always_inline void read_arguments_as(struct scratch* scratch, uint32_t abi,
-                                              uint64_t mask) {
+static __always_inline void read_arguments_as(const struct scratch* scratch, struct thread* thread,
+                                              uint32_t abi, uint64_t mask) {
   for (int i = 0; i < 6; ++i) {
-    scratch->arguments[i] =
+    thread->arguments[i] =
         *(const uint64_t*)((const char*)scratch->registers + config.pt_regs[abi].arguments[i]) &
         mask;
   }
 }
 
-/* Sends the entry of the thread's call with the payload as it stands. `time_ns` may be 0, for now.
- */
+/* Sends the entry of the thread's call with the payload as it stands. `time_ns` is 0 for now. */
 static __always_inline bool send_entry(struct scratch* scratch, struct thread* thread, uint8_t lane,
                                        uint64_t time_ns) {
   const uint64_t size = size_with_payload(scratch, sizeof scratch->entry.detail);
@@ -50,120 +49,140 @@ static __always_inline bool send_entry(struct scratch* scratch, struct thread* t
   return send(record, size);
 }
 
-/* Returns the plan for the call's exit. */
-__noinline int begin_call(struct scratch* scratch, struct thread* thread, uint64_t pt_regs) {
-  if (!scratch || !thread) {
-    return PLAN_UNWANTED;
-  }
-  bpf_probe_read_kernel(scratch->registers, config.pt_regs[0].byte_size, (const void*)pt_regs);
-  if (thread->abi) {
-    read_arguments_as(scratch, 1, UINT32_MAX);
-  } else {
-    read_arguments_as(scratch, 0, UINT64_MAX);
-  }
-  copy_arguments(thread->arguments, scratch->arguments);
-  scratch->plan = thread->plan;
-  if (pass_over_plan(scratch)) {
-    choose_plan(scratch);
-  }
-  /* The first exec's stack is phost's own. */
-  const bool with_stack = config.syscall_stacks && state.phase == PHASE_RUNNING;
-  run_rules(scratch, thread->abi, PHASE(PHOST_AT_ENTRY));
-  thread->missed_memory = scratch->missed_memory;
-  if ((with_stack && !send_stack(thread, LANE_THREAD, pt_regs)) ||
-      !send_entry(scratch, thread, with_stack ? LANE_THREAD : LANE_NONE, 0)) {
-    count_lost();
-    return PLAN_UNWANTED;
-  }
-  return (int)scratch->plan;
-}
-
-static __always_inline void enter(struct thread* thread, uint32_t program, uint64_t pt_regs,
-                                  uint32_t number) {
-  const uint32_t abi = syscall_abi();
-  thread->plan = tables.first_plan[abi & 1][at_most(number, MAX_SYSCALLS)];
-  if (thread->plan == PLAN_UNWANTED || state.phase == PHASE_HELD || !in_scope()) {
-    thread->plan = PLAN_UNWANTED;
-    return;
-  }
-  thread->abi = abi;
-  thread->number = number;
-  thread->entry_tid = thread->tid;
-  if (config.counts_totals) {
-    thread->entry_ns = bpf_ktime_get_ns();
-  } else {
-    thread->plan = begin_call(scratch_for(program), thread, pt_regs);
-  }
-}
-
-/* BPF cannot read a page that is not resident. The kernel has since read it, so try once more. */
-static __always_inline void send_late_captures(struct scratch* scratch, struct thread* thread) {
-  thread->missed_memory = 0;
-  run_rules(scratch, thread->abi, PHASE(PHOST_AT_ENTRY));
-  describe(&scratch->late.record, thread, PHOST_EVENT_LATE_CAPTURES, 0);
-  scratch->late.record.time_ns = bpf_ktime_get_ns();
-  send(&scratch->late.record, size_with_payload(scratch, 0));
-}
-
-static __always_inline struct scratch* resume_call(const struct thread* thread, uint32_t program) {
-  struct scratch* scratch = scratch_for(program);
-  if (scratch) {
-    scratch->plan = thread->plan;
-    copy_arguments(scratch->arguments, thread->arguments);
-  }
-  return scratch;
-}
-
-static __always_inline void end_call(struct thread* thread, int64_t result) {
-  const uint64_t now_ns = bpf_ktime_get_ns();
-  const bool failed = result < 0 && result >= -MAX_ERRNO;
-  if (config.counts_totals &&
-      add_to_totals(thread, failed ? -result : 0, now_ns - thread->entry_ns)) {
-    return;
-  }
-  struct scratch* scratch = resume_call(thread, SCRATCH_EXIT);
-  if (!scratch) {
-    return;
-  }
-  if (config.counts_totals) {
-    scratch->used = 0;
-    if (!send_entry(scratch, thread, LANE_NONE, thread->entry_ns)) {
-      count_lost();
-      return;
-    }
-  } else {
-    if (thread->missed_memory) {
-      send_late_captures(scratch, thread);
-    }
-    scratch->result = result;
-    run_rules(scratch, thread->abi, PHASE(PHOST_AT_ANY_EXIT) | (failed ? 0 : PHASE(PHOST_AT_EXIT)));
-  }
+static __always_inline void send_exit(struct scratch* scratch, const struct thread* thread,
+                                      int64_t result, uint64_t time_ns) {
   struct record* record = &scratch->exit.record;
   describe(record, thread, PHOST_EVENT_SYSCALL_EXIT, sizeof scratch->exit.detail);
   record->abi = thread->abi;
-  record->time_ns = now_ns;
+  record->time_ns = time_ns;
   scratch->exit.detail =
       (phost_syscall_exit){sizeof scratch->exit.detail, thread->entry_tid, result};
   /* If even the room kept for exits is gone, the call shows without a result. */
   send(record, size_with_payload(scratch, sizeof scratch->exit.detail));
 }
 
-SEC("raw_tp/sys_enter")
-int on_entry(struct bpf_raw_tracepoint_args* context) {
-  struct thread* thread = current_thread();
-  if (thread) {
-    const uint32_t number = context->args[1];
-    if (state.phase == PHASE_HELD && number == config.exec_number) {
-      state.phase = PHASE_EXECUTING;
-    }
-    thread->between_calls = 0;
-    enter(thread, SCRATCH_ENTRY, context->args[0], number);
+static __always_inline void load_call(struct scratch* scratch, const struct thread* thread) {
+  scratch->plan = thread->plan;
+  scratch->word_size = thread->abi ? config.word_size[1] : config.word_size[0];
+  copy_arguments(scratch->arguments, thread->arguments);
+}
+
+/* Leaves the plan for the call's exit in thread->plan. */
+__noinline int capture_entry(struct scratch* scratch, struct thread* thread, uint64_t pt_regs) {
+  if (!scratch || !thread) {
+    return 0;
+  }
+  bpf_probe_read_kernel(scratch->registers, config.pt_regs[0].byte_size, (const void*)pt_regs);
+  if (thread->abi) {
+    read_arguments_as(scratch, thread, 1, UINT32_MAX);
+  } else {
+    read_arguments_as(scratch, thread, 0, UINT64_MAX);
+  }
+  load_call(scratch, thread);
+  if (pass_over_plan(scratch)) {
+    choose_plan(scratch);
+  }
+  thread->plan = scratch->plan;
+  run_rules(scratch, PHASE(PHOST_AT_ENTRY));
+  thread->missed_memory = scratch->missed_memory;
+  /* The first exec's stack is phost's own. */
+  const bool with_stack = config.syscall_stacks && state.phase == PHASE_RUNNING;
+  if ((with_stack && !send_stack(thread, LANE_THREAD, pt_regs)) ||
+      !send_entry(scratch, thread, with_stack ? LANE_THREAD : LANE_NONE, 0)) {
+    count_lost();
+    thread->plan = PLAN_UNWANTED;
   }
   return 0;
 }
 
-SEC("raw_tp/sys_exit")
-int on_exit(struct bpf_raw_tracepoint_args* context) {
+/* BPF cannot read a page that is not resident. The kernel has since read it, so try once more. */
+__noinline int capture_again(struct scratch* scratch, struct thread* thread) {
+  if (!scratch || !thread) {
+    return 0;
+  }
+  thread->missed_memory = 0;
+  load_call(scratch, thread);
+  run_rules(scratch, PHASE(PHOST_AT_ENTRY));
+  describe(&scratch->late.record, thread, PHOST_EVENT_LATE_CAPTURES, 0);
+  scratch->late.record.time_ns = bpf_ktime_get_ns();
+  send(&scratch->late.record, size_with_payload(scratch, 0));
+  return 0;
+}
+
+static __always_inline int64_t result_of(const struct bpf_raw_tracepoint_args* context,
+                                         const struct thread* thread) {
+  return thread->abi ? (int32_t)context->args[1] : (int64_t)context->args[1];
+}
+
+static __always_inline uint32_t error_in(int64_t result) {
+  return result < 0 && result >= -MAX_ERRNO ? -result : 0;
+}
+
+/* The verifier would check the capture rules anew for each program that runs them, and its time is
+ * most of phost's start-up. So this one program does, and the tracepoints' programs jump to it. */
+SEC("raw_tp")
+int capture(struct bpf_raw_tracepoint_args* context) {
+  const uint64_t task = bpf_get_current_task();
+  struct thread* thread = bpf_map_lookup_elem(&threads, &task);
+  struct scratch* scratch = thread ? scratch_for(thread->moment) : 0;
+  if (!scratch) {
+    return 0;
+  }
+  if (!thread->entry_is_sent) {
+    thread->entry_is_sent = 1;
+    capture_entry(scratch, thread, context->args[0]);
+  }
+  if (thread->moment == MOMENT_ENTRY || thread->plan == PLAN_UNWANTED) {
+    return 0;
+  }
+  const uint64_t now_ns = bpf_ktime_get_ns();
+  if (thread->missed_memory) {
+    capture_again(scratch, thread);
+  }
+  if (thread->moment == MOMENT_EXIT) {
+    load_call(scratch, thread);
+    scratch->result = result_of(context, thread);
+    run_rules(scratch,
+              PHASE(PHOST_AT_ANY_EXIT) | (error_in(scratch->result) ? 0 : PHASE(PHOST_AT_EXIT)));
+    send_exit(scratch, thread, scratch->result, now_ns);
+    thread->plan = PLAN_UNWANTED;
+  }
+  return 0;
+}
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PROG_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, uint32_t);
+  __type(value, uint32_t);
+} capturer SEC(".maps");
+
+/* A program that calls this can call no function of its own: not every kernel allows both. */
+static __always_inline void jump_to_capture(void* context, struct thread* thread, uint8_t moment) {
+  thread->moment = moment;
+  bpf_tail_call(context, &capturer, 0);
+}
+
+/* Returns whether the call is wanted. */
+static __always_inline bool begin_call(struct thread* thread, uint32_t number) {
+  const uint32_t abi = syscall_abi();
+  thread->plan = tables.first_plan[abi & 1][at_most(number, MAX_SYSCALLS)];
+  if (thread->plan == PLAN_UNWANTED || state.phase == PHASE_HELD || !in_scope()) {
+    thread->plan = PLAN_UNWANTED;
+    return false;
+  }
+  thread->abi = abi;
+  thread->number = number;
+  thread->entry_tid = thread->tid;
+  thread->entry_is_sent = 0;
+  if (config.counts_totals) {
+    thread->entry_ns = bpf_ktime_get_ns();
+  }
+  return true;
+}
+
+/* Returns the current thread if the call that it is leaving is wanted. */
+static __always_inline struct thread* end_call(const struct bpf_raw_tracepoint_args* context) {
   struct thread* thread = current_thread();
   if (!thread) {
     return 0;
@@ -173,36 +192,83 @@ int on_exit(struct bpf_raw_tracepoint_args* context) {
     uint64_t number;
     bpf_probe_read_kernel(&number, sizeof number,
                           (const char*)context->args[0] + config.pt_regs[0].refused_number);
-    enter(thread, SCRATCH_EXIT, context->args[0], number);
+    begin_call(thread, number);
   }
   thread->between_calls = 1;
-  if (thread->plan != PLAN_UNWANTED) {
-    end_call(thread, thread->abi ? (int32_t)context->args[1] : (int64_t)context->args[1]);
-    thread->plan = PLAN_UNWANTED;
-  }
   if (state.phase == PHASE_EXECUTING) {
     state.phase = PHASE_HELD; /* the exec failed */
+  }
+  return thread->plan != PLAN_UNWANTED ? thread : 0;
+}
+
+SEC("raw_tp/sys_enter")
+int on_entry(struct bpf_raw_tracepoint_args* context) {
+  struct thread* thread = current_thread();
+  if (!thread) {
+    return 0;
+  }
+  const uint32_t number = context->args[1];
+  if (state.phase == PHASE_HELD && number == config.exec_number) {
+    state.phase = PHASE_EXECUTING;
+  }
+  thread->between_calls = 0;
+  if (begin_call(thread, number) && !config.counts_totals) {
+    jump_to_capture(context, thread, MOMENT_ENTRY);
+  }
+  return 0;
+}
+
+SEC("raw_tp/sys_exit")
+int on_exit(struct bpf_raw_tracepoint_args* context) {
+  struct thread* thread = end_call(context);
+  if (thread) {
+    jump_to_capture(context, thread, MOMENT_EXIT);
+  }
+  return 0;
+}
+
+/* Stands in for on_exit when calls are only counted. */
+SEC("raw_tp/sys_exit")
+int on_counted_exit(struct bpf_raw_tracepoint_args* context) {
+  struct thread* thread = end_call(context);
+  if (!thread) {
+    return 0;
+  }
+  thread->plan = PLAN_UNWANTED;
+  const uint64_t now_ns = bpf_ktime_get_ns();
+  const int64_t result = result_of(context, thread);
+  if (add_to_totals(thread, error_in(result), now_ns - thread->entry_ns)) {
+    return 0;
+  }
+  struct scratch* scratch = scratch_for(MOMENT_EXIT);
+  if (scratch && send_entry(scratch, thread, LANE_NONE, thread->entry_ns)) {
+    send_exit(scratch, thread, result, now_ns);
+  } else {
+    count_lost();
   }
   return 0;
 }
 
 /* An exec's exit comes too late for a second try. This is the last moment with the old memory. */
-static __always_inline int before_exec(void) {
+static __always_inline struct thread* exec_that_missed_memory(void) {
   struct thread* thread = current_thread();
-  if (thread && thread->plan != PLAN_UNWANTED && thread->missed_memory) {
-    struct scratch* scratch = resume_call(thread, SCRATCH_EXEC);
-    if (scratch) {
-      send_late_captures(scratch, thread);
-    }
+  return thread && thread->plan != PLAN_UNWANTED && thread->missed_memory ? thread : 0;
+}
+
+SEC("raw_tp/sched_prepare_exec")
+int on_prepare_exec(void* context) {
+  struct thread* thread = exec_that_missed_memory();
+  if (thread) {
+    jump_to_capture(context, thread, MOMENT_EXEC);
   }
   return 0;
 }
 
-SEC("raw_tp/sched_prepare_exec")
-int on_prepare_exec(void) { return before_exec(); }
-
 /* For kernels before 6.10, which lack that tracepoint. */
 SEC("kprobe/begin_new_exec")
-int on_begin_exec(void) { return before_exec(); }
+int on_begin_exec(void) {
+  struct thread* thread = exec_that_missed_memory();
+  return thread ? capture_again(scratch_for(MOMENT_EXEC), thread) : 0;
+}
 
 #endif

@@ -16,6 +16,8 @@ struct thread {
   int32_t entry_tid;
   uint16_t plan; /* PLAN_UNWANTED if its exit is not awaited */
   uint8_t abi;
+  uint8_t moment;
+  uint8_t entry_is_sent;
   uint8_t missed_memory;
   uint8_t between_calls;
 };
@@ -46,7 +48,7 @@ struct {
 static const struct thread new_thread;
 
 /* A task's id in phost's PID namespace, or 0 if it is outside. */
-__noinline int id_in_namespace(uint64_t task) {
+static __always_inline int id_in_namespace(uint64_t task) {
   const uint64_t pid = READ(uint64_t, task, task_struct, thread_pid);
   const uint32_t deepest = READ(uint32_t, pid, pid, level);
   for (uint32_t level = 0; level <= 32 && level <= deepest; ++level) {
@@ -94,7 +96,7 @@ static __always_inline void follow(uint64_t task) {
 }
 
 /* Follows the current thread if the target names it. */
-__noinline int adopt(void) {
+static __always_inline int adopt(void) {
   int32_t pid;
   int32_t tid;
   identify(&pid, &tid);
