@@ -132,6 +132,17 @@ TEST_CASE("a tracepoint is recorded through its filter") {
   CHECK(shop.query("map(.args.filename) | join(\" \")") == "./profiled-fp");
 }
 
+TEST_CASE("tracefs need not be mounted, and stays so") {
+  const Scratch scratch;
+  SKIP_UNLESS(is_root() && scratch.run("unshare --mount true").status == 0, "needs root");
+  scratch.write("inside",
+                "umount --all --lazy --types tracefs,debugfs\n"
+                "phost record -e sched:sched_process_exec cat /proc/self/mounts >mounts\n");
+  CHECK_THAT(scratch.output("unshare --mount sh inside && phost script -i perf.data"),
+             Contains("filename="));
+  CHECK_THAT(scratch.read("mounts"), Contains("proc") && !Contains("tracefs"));
+}
+
 TEST_CASE("a probe needs no earlier command") {
   SKIP_UNLESS(is_root() && std::filesystem::exists("/sys/bus/event_source/devices/uprobe"),
               "needs root and uprobes");
