@@ -156,13 +156,16 @@ Instruction Code::decode(uint64_t position) const {
   return instruction;
 }
 
-bool Code::matches(uint64_t position, std::string_view pattern) const {
-  uint8_t bytes[32];
-  return site_.read(&site_, position, bytes, std::min(pattern.size(), sizeof bytes)) ==
-             pattern.size() &&
-         std::equal(pattern.begin(), pattern.end(), bytes, [](char wanted, uint8_t byte) {
+bool matches(std::span<const uint8_t> bytes, std::string_view pattern) {
+  return bytes.size() >= pattern.size() &&
+         std::equal(pattern.begin(), pattern.end(), bytes.begin(), [](char wanted, uint8_t byte) {
            return wanted == '?' || static_cast<uint8_t>(wanted) == byte;
          });
+}
+
+bool Code::has(uint64_t position, std::string_view pattern) const {
+  uint8_t bytes[32];
+  return matches({bytes, site_.read(&site_, position, bytes, sizeof bytes)}, pattern);
 }
 
 Instruction Code::preceding_call() const {

@@ -3,6 +3,8 @@
 
 #include <phost/frame_model.h>
 
+#include <array>
+#include <span>
 #include <string_view>
 
 namespace phost::x86 {
@@ -45,6 +47,9 @@ struct Instruction {
   uint64_t next = 0;
 };
 
+// Whether the bytes start with a pattern, in which '?' is any byte.
+bool matches(std::span<const uint8_t> bytes, std::string_view pattern);
+
 // The code around a site.
 class Code {
  public:
@@ -55,8 +60,15 @@ class Code {
   [[nodiscard]] bool is_return() const { return (site_.flags & PHOST_SITE_RETURN) != 0; }
 
   [[nodiscard]] Instruction decode(uint64_t position) const;
-  // Whether the bytes at a position match a short pattern, in which '?' is any byte.
-  [[nodiscard]] bool matches(uint64_t position, std::string_view pattern) const;
+  // Zeros where there is no code.
+  template <size_t count>
+  [[nodiscard]] std::array<uint8_t, count> bytes(uint64_t position) const {
+    std::array<uint8_t, count> copy{};
+    site_.read(&site_, position, copy.data(), count);
+    return copy;
+  }
+  // The pattern is at most 32 bytes long.
+  [[nodiscard]] bool has(uint64_t position, std::string_view pattern) const;
   // A call that could end at the site, or else a `stop`.
   [[nodiscard]] Instruction preceding_call() const;
 

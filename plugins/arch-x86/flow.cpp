@@ -64,8 +64,7 @@ void execute(const Instruction& instruction, const Mode& mode, State& state) {
       break;
     case Instruction::call:
       forget(state, ~(mode.callee_saved | 1U << mode.sp));
-      state.call_sp = sp;
-      state.last_call = instruction;
+      state.calls.push_back({instruction, sp});
       return;
     default:
       target = Instruction::none;
@@ -161,7 +160,7 @@ bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visi
 bool surely_returns(const Code& code, uint64_t start) {
   constexpr unsigned budget = 200;
   return walk(code, start, budget, [](uint64_t, const Instruction& step, const State& state) {
-    return step.kind == Instruction::ret && state.last_call.kind == Instruction::stop;
+    return step.kind == Instruction::ret && state.calls.empty();
   });
 }
 

@@ -34,13 +34,17 @@ struct State {
     Value value;
   };
 
+  struct Call {
+    Instruction instruction;
+    Value sp;
+  };
+
   [[nodiscard]] Value load(const Value& address) const;
 
   std::array<Value, register_count> registers;
   uint8_t next_base = register_count;
-  std::vector<Store> stores;  // oldest first
-  Instruction last_call;      // on this path, or else a `stop`
-  Value call_sp;              // the stack pointer during that call
+  std::vector<Store> stores;
+  std::vector<Call> calls;
 };
 
 // Sees the state before an instruction, and returns true to end the walk.

@@ -1,15 +1,18 @@
 #include "inference.hpp"
 
+#include <algorithm>
+
 #include "flow.hpp"
 
 namespace phost::x86 {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr unsigned forward_budget = 2000;
-constexpr unsigned prologue_budget = 300;
-constexpr uint64_t farthest_prologue = 1024;
+constexpr unsigned prologue_budget = 1000;
+// Far more instructions get sampled than return addresses, so less is spent on each.
+constexpr uint64_t farthest_prologue_of_return = 8192;
+constexpr uint64_t farthest_prologue = 512;
+constexpr unsigned most_prologues = 200;
 constexpr int64_t largest_frame = 1 << 30;
 constexpr int64_t stack_alignment = 16;
 
@@ -75,16 +78,16 @@ bool enters_resolver(const Code& code, uint64_t jump) {
   return before.kind == Instruction::push && before.through_table && before.next == jump;
 }
 
-// A function that makes calls nearly always has a frame. If a path took none down, its last call
-// did not return, and it has run on into another function.
+// A function that makes calls nearly always has a frame. If a path takes none down after a call,
+// that call did not return, and the path has run on into another function.
 bool has_overrun(const Code& code, uint64_t position, const State& state) {
   const uint8_t sp = code.mode().sp;
-  const bool in_sites_call = code.is_return() && state.last_call.kind == Instruction::stop;
-  if (state.registers[sp] != (in_sites_call ? Value{Value::sum, sp} : state.call_sp)) {
-    return false;
-  }
-  const Instruction call = in_sites_call ? code.preceding_call() : state.last_call;
-  return position != call.next && !surely_returns(code, call.destination);
+  const auto is_last = [&](const State::Call& call) {
+    return call.sp == state.registers[sp] && position != call.instruction.next &&
+           !surely_returns(code, call.instruction.destination);
+  };
+  return (code.is_return() && is_last({code.preceding_call(), {Value::sum, sp}})) ||
+         std::ranges::any_of(state.calls, is_last);
 }
 
 bool follow_to_return(const Code& code, phost_frame_rule& rule) {
@@ -105,17 +108,16 @@ bool follow_to_return(const Code& code, phost_frame_rule& rule) {
 
 // Whether the bytes before a position look like the end of a function, or the padding after one.
 bool may_start_function(const Code& code, uint64_t position) {
-  if (code.matches(position - 2, "\x89?")) {
+  const auto before = code.bytes<5>(position - 5);
+  if (before[3] == 0x89) {
     return false;  // the last byte names the registers of a move
   }
-  for (const std::string_view end : {"\xc3"sv, "\xcc"sv, "\xf4"sv, "\x0f\x0b"sv, "\xff\xe0"sv,
-                                     "\xeb?"sv, "\xe9????"sv, "\xe8????"sv}) {
-    if (code.matches(position - end.size(), end)) {
-      return true;
-    }
-  }
-  return position % 16 == 0 &&
-         (code.matches(position - 1, "\x90") || code.matches(position - 1, "\0"sv));
+  constexpr std::string_view ends[] = {"\xc3",     "\xcc",  "\xf4",     "\x0f\x0b",
+                                       "\xff\xe0", "\xeb?", "\xe9????", "\xe8????"};
+  return (position % 16 == 0 && (before[4] == 0x90 || before[4] == 0)) ||
+         std::ranges::any_of(ends, [&](std::string_view end) {
+           return matches(std::span(before).last(end.size()), end);
+         });
 }
 
 // `state` is that of a path from the function's first instruction to the site.
@@ -146,12 +148,17 @@ void rule_from_prologue(const Code& code, const State& state, phost_frame_rule& 
 void look_back_for_prologue(const Code& code, phost_frame_rule& rule) {
   const uint64_t site = code.site().position;
   const phost_frame_rule blank = rule;
-  for (uint64_t distance = 0; distance <= farthest_prologue && distance <= site; ++distance) {
-    phost_frame_rule found = blank;
-    if (may_start_function(code, site - distance)) {
-      reach(code, site - distance, prologue_budget,
-            [&](const State& state) { rule_from_prologue(code, state, found); });
+  const uint64_t farthest =
+      std::min(site, code.is_return() ? farthest_prologue_of_return : farthest_prologue);
+  for (uint64_t distance = 0, tried = 0; distance <= farthest && tried < most_prologues;
+       ++distance) {
+    if (!may_start_function(code, site - distance)) {
+      continue;
     }
+    ++tried;
+    phost_frame_rule found = blank;
+    reach(code, site - distance, prologue_budget,
+          [&](const State& state) { rule_from_prologue(code, state, found); });
     if (found.kind != PHOST_RULE_UNKNOWN) {
       rule = found;
       if (found.cfa_offset > code.mode().word) {
@@ -172,7 +179,7 @@ void assume_vsyscall(const Mode& mode, phost_frame_rule& rule) {
 }  // namespace
 
 void infer(const Code& code, phost_frame_rule& rule) {
-  if (code.matches(code.site().position, "?")) {
+  if (code.has(code.site().position, "?")) {
     if (!follow_to_return(code, rule)) {
       look_back_for_prologue(code, rule);
     }

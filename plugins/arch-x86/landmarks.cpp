@@ -37,10 +37,9 @@ bool is_in(const Code& code, const Trampoline& trampoline) {
   const uint64_t position = code.site().position;
   const uint64_t end = trampoline.code.size();
   const bool pops = trampoline.code[0] == '\x58';
-  return code.matches(position, trampoline.code) ||
-         (!code.is_return() && !pops &&
-          (code.matches(position - end, trampoline.code) ||
-           code.matches(position - end + 2, trampoline.code)));
+  return code.has(position, trampoline.code) || (!code.is_return() && !pops &&
+                                                 (code.has(position - end, trampoline.code) ||
+                                                  code.has(position - end + 2, trampoline.code)));
 }
 
 void describe_signal_frame(const Mode& mode, int32_t context, phost_frame_rule& rule) {
@@ -58,15 +57,27 @@ void describe_signal_frame(const Mode& mode, int32_t context, phost_frame_rule& 
   }
 }
 
-// Return addresses that were written on a new stack, with no call.
-bool is_planted(const Code& code) {
-  const uint64_t position = code.site().position;
-  // makecontext's: find the word above the arguments, and test whether it links to a context.
-  const bool context_start =
-      code.mode().word == 8 ? code.matches(position, "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff")
-                            : code.matches(position, "\x8d\x24\x9c\x83\x3c\x24\0"sv);
-  // One byte into Go's runtime.goexit: nop, call, nop.
-  return context_start || code.matches(position - 2, "\xcc\x90\xe8????\x90\xcc");
+// makecontext plants a return to code that finds the word above the arguments, and then resumes
+// the context that it links to or exits.
+bool is_context_start(const Code& code) {
+  constexpr uint64_t length = 32;
+  constexpr unsigned budget = 12;
+  const std::string_view start = code.mode().word == 8
+                                     ? "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff"sv
+                                     : "\x8d\x24\x9c\x83\x3c\x24\0"sv;
+  const uint64_t site = code.site().position;
+  const auto around = code.bytes<2 * length>(site - length);
+  for (uint64_t distance = 0; distance <= length; ++distance) {
+    if (matches(std::span(around).subspan(length - distance), start)) {
+      return distance == 0 || reach(code, site - distance, budget, [](const State&) {});
+    }
+  }
+  return false;
+}
+
+// Each goroutine starts with a return to one byte into runtime.goexit: nop, call, nop.
+bool is_goroutine_start(const Code& code) {
+  return code.has(code.site().position - 2, "\xcc\x90\xe8????\x90\xcc");
 }
 
 // Whether control gets from the object's entry point to the site without entering a call.
@@ -78,28 +89,40 @@ bool is_entry_code(const Code& code) {
          !surely_returns(code, entry);
 }
 
-// The child's half of a clone wrapper calls a function through a register, and then exits.
-bool is_thread_start(const Code& code) {
-  constexpr unsigned exit_budget = 5;
+// Whether a call is through a register, has a syscall not far before it, and is followed by exit.
+bool runs_thread(const Code& code, const Instruction& call) {
+  constexpr unsigned budget = 5;
   constexpr uint64_t farthest_clone = 160;
   const bool wide = code.mode().word == 8;
-  if (!code.is_return() || code.preceding_call().source == Instruction::none) {
+  if (call.kind != Instruction::call || call.source == Instruction::none) {
     return false;
   }
-  const uint64_t site = code.site().position;
   bool exits = false;
-  const bool ends = walk(code, site, exit_budget, [&](uint64_t, const Instruction& step, auto&) {
+  const bool ends = walk(code, call.next, budget, [&](uint64_t, const Instruction& step, auto&) {
     if (step.kind == Instruction::constant && step.target == rax) {
       exits = step.amount == (wide ? 60 : 1);
     }
     return exits && step.kind == Instruction::syscall;
   });
   for (uint64_t distance = 4; ends && distance < farthest_clone; ++distance) {
-    if (code.matches(site - distance, wide ? "\x0f\x05" : "\xcd\x80")) {
+    if (code.has(call.next - distance, wide ? "\x0f\x05" : "\xcd\x80")) {
       return true;
     }
   }
   return false;
+}
+
+// The child's half of a clone wrapper runs the thread, and has no way to return.
+bool is_thread_start(const Code& code) {
+  constexpr unsigned budget = 40;
+  bool runs = code.is_return() && runs_thread(code, code.preceding_call());
+  if (!runs) {
+    walk(code, code.site().position, budget, [&](uint64_t, const Instruction& step, const State& state) {
+      runs = !state.calls.empty() && runs_thread(code, state.calls.back().instruction);
+      return runs || step.kind == Instruction::ret;
+    });
+  }
+  return runs;
 }
 
 // Whether the call was made just after loading the stack pointer from some structure, as Go's
@@ -139,11 +162,12 @@ void recognize(const Code& code, phost_frame_rule& rule) {
     }
   }
   const bool described = (code.site().flags & PHOST_SITE_EH_FRAME) != 0;
-  if (is_planted(code) || (!described && (is_entry_code(code) || is_thread_start(code)))) {
+  if (is_context_start(code) ||
+      (!described && (is_goroutine_start(code) || is_entry_code(code) || is_thread_start(code)))) {
     rule.kind = PHOST_RULE_OUTERMOST;
   } else if (!described && has_switched_stacks(code)) {
     // runtime.mcall, the root of Go's scheduler, leaves its goroutine for good: pop, jmp.
-    const bool for_good = code.matches(code.site().position, "\x58\xe9");
+    const bool for_good = code.has(code.site().position, "\x58\xe9");
     rule.kind = for_good ? PHOST_RULE_OUTERMOST : PHOST_RULE_SWITCHED;
   }
 }

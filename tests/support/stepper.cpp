@@ -63,9 +63,7 @@ bool Stepper::step() {
       top != snapshot_.registers.pc) {
     calls_.insert(calls_.begin(), {sp, top});
   }
-  siginfo_t signal{};
-  ptrace(PTRACE_GETSIGINFO, pid_, nullptr, &signal);
-  return signal.si_code != SI_KERNEL;
+  return (word_at(snapshot_.registers.pc) & 0xff) != 0xcc;
 }
 
 std::vector<uint64_t> Stepper::true_stack() const {

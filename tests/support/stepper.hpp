@@ -7,7 +7,7 @@
 
 namespace phost::test {
 
-// It tells a call by the return address that it pushes, so it is for ABIs with no link register.
+// For x86: it tells a call by the return address that it pushes, and a breakpoint is an int3.
 class Stepper {
  public:
   // Stops the program at its very first instruction.

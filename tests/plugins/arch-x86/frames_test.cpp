@@ -89,6 +89,8 @@ TEST_CASE("rules are inferred from instructions") {
       // It does not return, and the next function is not its epilogue.
       {64, returned, "push %rbx; sub $16, %rsp; call *%rax; here: xor %eax, %eax; ret",
        "r7+32 pc@-8 r3@-16"},
+      {64, returned, "push %rbx; call *%rax; here: push %rax; call *%rax; pop %rax; ret",
+       "r7+16 pc@-8 r3@-16"},
       {64, returned, "push %rbp; mov %rsp, %rbp; sub %rax, %rsp; call *%rax; here: ud2",
        "r6+16 pc@-8 r6@-16"},
       {64, 0, "pop %rdx; syscall; here: push %rdx; ret", "r7+0 pc=r1"},
@@ -117,6 +119,8 @@ TEST_CASE("trampolines and outermost frames are known on sight") {
       {64, 0, "entry: nop; here: ret", "unknown"},
       {64, returned, clone + "mov $60, %eax; syscall; 1: ret", "outermost"},
       {64, returned, clone + "mov $39, %eax; syscall; 1: ret", "unknown"},
+      {64, 0, "syscall; jnz 1f; here: call *%r9; mov $60, %eax; syscall; 1: ret", "outermost"},
+      {64, 0, "syscall; here: jnz 1f; call *%r9; mov $60, %eax; syscall; 1: ret", "unknown"},
       {64, returned, "call *%r9; here: mov $60, %eax; syscall", "unknown"},
       {64, returned, "1: nop; here: call 1b; nop", "outermost"},
       {64, returned, "mov 56(%r14), %rsp; push %rax; call *%r12; here: pop %rax; jmp .+999",

@@ -5,8 +5,8 @@
 #include <time.h>
 
 #define APART __attribute__((noinline))
-// The long form, since the short one is what compilers put between functions.
-#define BREAKPOINT() __asm__ volatile(".byte 0xcd, 3")
+// The jump is never taken. It keeps the trap from looking like the end of the function.
+#define BREAKPOINT() __asm__ volatile("test %%esp, %%esp; jz 1f; int3; 1:" ::: "cc")
 
 static volatile int sink = 3;
 

@@ -1,0 +1,19 @@
+// Calls getppid from the main goroutine, and then from another.
+package main
+
+import "syscall"
+
+//go:noinline
+func mark() { syscall.Getppid() }
+
+func worker(done chan bool) {
+	mark()
+	done <- true
+}
+
+func main() {
+	mark()
+	done := make(chan bool)
+	go worker(done)
+	<-done
+}

@@ -1,0 +1,1 @@
+void in_library(void (*callback)(void)) { callback(); }
