@@ -90,7 +90,7 @@ void Exporter::add_sample(const Event& event) {
     put_payload_text(details_, event);
   }
   add(event,
-      {.kind = PHOST_EXPORT_SAMPLE,
+      {.kind = traits.is_off_cpu ? PHOST_EXPORT_WAIT : PHOST_EXPORT_SAMPLE,
        .time_ns = event.time_ns - (traits.is_off_cpu ? std::min(sample.period, event.time_ns) : 0),
        .duration_ns = traits.counts_time ? sample.period : traits.interval_ns,
        .weight = sample.period,

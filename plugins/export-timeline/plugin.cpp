@@ -26,19 +26,16 @@ struct Track {
 class Timeline {
  public:
   explicit Timeline(phost_export_output& output) : output_(output) {
-    write(output_, fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"title":{}}},)"
-                               R"("traceEvents":[)",
-                               json_string(output.title)));
+    write(output_, R"({"traceEvents":[)");
   }
 
   void add(const phost_export_event& event) {
     if (event.kind == PHOST_EXPORT_LOST) {
       emit(R"("ph":"i","s":"g","name":"lost events","pid":0,"tid":0,"ts":{},"args":{{"count":{}}})",
            microseconds(event.time_ns), event.weight);
-    } else if (event.kind == PHOST_EXPORT_SAMPLE && event.duration_ns != 0) {
-      extend_chart(event);
     } else if (is_measurement(event)) {
-      add_single(event);
+      event.kind != PHOST_EXPORT_SYSCALL&& event.duration_ns != 0 ? extend_chart(event)
+                                                                  : add_single(event);
     }
   }
 
@@ -58,7 +55,8 @@ class Timeline {
                    fmt::format("{} {}: {}", comm, key.second, thread.span_types[index]->name));
       }
     }
-    write(output_, "\n]}\n");
+    write(output_,
+          fmt::format("\n],\"otherData\":{{\"title\":{}}}}}\n", json_string(output_.title)));
   }
 
  private:
@@ -129,11 +127,11 @@ class Timeline {
   }
 
   // A function's slice goes on while consecutive samples hold it. Samples come with some jitter,
-  // so only a gap of half a sample or more means that the thread was not running.
+  // so only a gap of half a sample or more means that the thread was not running. Waits are exact.
   void extend_chart(const phost_export_event& event) {
     Track& track = track_of(event);
-    if (event.time_ns >= track.end_ns + event.duration_ns / 2) {
-      close_slices(track, 0, track.end_ns);
+    if (event.kind == PHOST_EXPORT_WAIT || event.time_ns >= track.end_ns + event.duration_ns / 2) {
+      close_slices(track, 0, std::min(track.end_ns, event.time_ns));
     }
     const auto functions = functions_of(event);
     const size_t shared = std::ranges::mismatch(functions, track.open).in1 - functions.begin();

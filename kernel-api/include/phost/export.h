@@ -66,13 +66,13 @@ typedef struct phost_export_stack {
   const struct phost_export_stack* caller; /* or null */
 } phost_export_stack;
 
-/* Pass over kinds that you do not know. */
+/* Pass over kinds that you do not know. A syscall or a wait has its duration as its weight, and is
+ * delivered when it ends, and so after events that began later. */
 enum {
-  PHOST_EXPORT_SAMPLE = 1, /* of a counter, tracepoint or probe; its weight is its period */
-  /* Its weight is its duration, and its innermost site has the syscall's name. It is delivered
-   * when it returns, and so after events that began later. */
-  PHOST_EXPORT_SYSCALL = 2,
-  PHOST_EXPORT_LOST = 3 /* its weight is how many events were lost; no type, thread or stack */
+  PHOST_EXPORT_SAMPLE = 1,  /* of a counter, tracepoint or probe; its weight is its period */
+  PHOST_EXPORT_SYSCALL = 2, /* its innermost site has the syscall's name */
+  PHOST_EXPORT_WAIT = 3,    /* the thread was off the processor */
+  PHOST_EXPORT_LOST = 4     /* its weight is how many events were lost; no type, thread or stack */
 };
 
 typedef struct phost_export_event {

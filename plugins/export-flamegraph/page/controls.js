@@ -8,8 +8,7 @@ function element(tag, textContent, className = "") {
 }
 
 const profile = new Profile(JSON.parse(byId("profile").textContent));
-const initialState = { type: 0, thread: -1, range: null, bottomUp: false, zoom: [], search: "" };
-let state = initialState;
+let state = { type: 0, thread: -1, range: null, bottomUp: false, zoom: [], search: "" };
 let selection = new Selection(profile, state);
 let functionRows = [];
 
@@ -62,11 +61,12 @@ function showTooltip(box, { clientX, clientY }) {
   ].map((line) => element("div", line)));
   const above = clientY + 20 + tooltip.offsetHeight > innerHeight;
   tooltip.style.left = `${Math.min(clientX + 14, innerWidth - tooltip.offsetWidth - 8)}px`;
-  tooltip.style.top = `${Math.max(above ? clientY - tooltip.offsetHeight - 12 : clientY + 20, 0)}px`;
+  tooltip.style.top = `${above ? Math.max(clientY - tooltip.offsetHeight - 12, 0) : clientY + 20}px`;
 }
 
 function showHottest(matches) {
-  const rows = functionRows.filter((row) => matches ? row.total > 0 && matches.has(row.fn) : row.self > 0)
+  const rows = functionRows
+    .filter((row) => matches ? row.total > 0 && matches.has(row.fn) : row.self > 0)
     .sort((a, b) => b.self - a.self || b.total - a.total).slice(0, 100);
   byId("hottest").replaceChildren(...rows.map(({ fn, self, total }) => {
     const row = element("button", "");
@@ -93,7 +93,8 @@ function update(change) {
   byId("top-down").setAttribute("aria-pressed", !state.bottomUp);
   byId("bottom-up").setAttribute("aria-pressed", state.bottomUp);
   byId("reset").disabled = !state.range && !state.search && state.zoom.length === 0;
-  byId("matched").textContent = matches ? percent(selection.weightOf(marks), selection.weight[0]) : "";
+  byId("matched").textContent =
+    matches ? percent(selection.weightOf(marks), selection.weight[0]) : "";
   const times = state.range?.map((slot) => duration(slot * profile.slotNs));
   byId("selection").textContent = (times ? `From ${times[0]} to ${times[1]}: ` : "") +
     amount(selection.weight[0], selection.count[0]);
@@ -130,13 +131,18 @@ function describeProfile() {
   }
 }
 
-const reset = () => update({ range: null, zoom: [], search: "" });
+function restart(change) {
+  update({ ...change, zoom: [] });
+  graph.scrollPastTrunk();
+}
+
+const reset = () => restart({ range: null, search: "" });
 
 byId("type").onchange = ({ target }) => update({ type: Number(target.value) });
 byId("thread").onchange = ({ target }) => update({ thread: Number(target.value) });
 byId("search").oninput = ({ target }) => update({ search: target.value });
-byId("top-down").onclick = () => update({ bottomUp: false, zoom: [] });
-byId("bottom-up").onclick = () => update({ bottomUp: true, zoom: [] });
+byId("top-down").onclick = () => restart({ bottomUp: false });
+byId("bottom-up").onclick = () => restart({ bottomUp: true });
 byId("reset").onclick = reset;
 addEventListener("keydown", (event) => {
   const find = event.key === "f" ? event.ctrlKey || event.metaKey : event.key === "/";
@@ -151,4 +157,4 @@ addEventListener("resize", () => update({}));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => update({}));
 
 describeProfile();
-update({});
+reset();

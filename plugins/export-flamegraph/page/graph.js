@@ -56,6 +56,15 @@ class Graph {
     this.draw();
   }
 
+  // The frames that nearly all stacks start with can fill the window, and say the least.
+  scrollPastTrunk() {
+    const wide = 0.9 * this.rows[0][0].width;
+    const trunk = this.rows.findIndex((row) => !row.some((place) => place.width > wide));
+    const fillsView = trunk * Graph.rowHeight > this.scroller.clientHeight / 3;
+    this.scroller.scrollTop = fillsView ? Graph.margin + (trunk - 3) * Graph.rowHeight : 0;
+    this.draw();
+  }
+
   rowBelow(row) {
     const below = [];
     for (const parent of row) {

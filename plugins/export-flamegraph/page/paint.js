@@ -11,10 +11,10 @@ function duration(ns) {
   return ns === 0 ? "0" : `${Number((ns / scale).toPrecision(4))} ${unit}`;
 }
 
-// Each object has a hue, the busiest ones the warmest. Within it a function's shade depends on its
+// Each object has a hue, in order of how busy it is. Within it a function's shade depends on its
 // name alone, and inlined functions are paler.
 class Palette {
-  static hues = [26, 168, 48, 340, 96, 190, 4, 135];
+  static hues = [26, 168, 268, 335, 100, 48, 300, 135];
   static kernelHue = 215;
 
   constructor(rows) {
@@ -34,7 +34,7 @@ class Palette {
   }
 
   ofObject(object) {
-    return `hsl(${this.hueOf.get(object)} 78% 62%)`;
+    return this.tint(object, 0, 64);
   }
 
   ofFunction(fn) {
@@ -49,10 +49,15 @@ class Palette {
     for (const character of name) {
       hash = Math.imul(hash ^ character.codePointAt(0), 0x9e3779b1) >>> 0;
     }
+    const lightness = (kind === Kind.inlined ? 76 : 61) + (hash >>> 16) % 7;
+    return this.tint(object, (hash >>> 24) % 25 - 12, lightness);
+  }
+
+  // To the eye greens are louder than other hues, and blues and violets darker.
+  tint(object, hueShift, lightness) {
     const hue = this.hueOf.get(object);
-    const saturation = hue < 60 ? 92 : 58;
-    const lightness = (kind === Kind.inlined ? 77 : 61) + (hash >>> 16) % 7;
-    return `hsl(${hue - 13 + (hash >>> 24) % 27} ${saturation}% ${lightness}%)`;
+    const [saturation, lift] = hue < 40 ? [92, 0] : hue < 200 ? [52, 0] : [80, 9];
+    return `hsl(${hue + hueShift} ${saturation}% ${lightness + lift}%)`;
   }
 }
 

@@ -75,6 +75,16 @@ TEST_CASE("the same code has each process's own addresses") {
             "phost script -i two.data -S touch --format json | jq -r '.stack[].address' | cksum"));
 }
 
+TEST_CASE("--symfs supplies a program that is gone") {
+  NEED_RECORDINGS();
+  scratch.output(
+      R"(cp faults gone && perf record -q -N --no-bpf-event -c 1 -e page-faults:u -o gone.data ./gone &&
+                    mkdir -p "root/$PWD" && mv gone "root/$PWD")");
+  CHECK_THAT(scratch.output("phost script -i gone.data -d gone -F ip,sym"),
+             Contains("[unknown]") && !Contains("touch"));
+  CHECK(scratch.output("phost script -i gone.data --symfs root | grep -c ' touch+0x'") == "703\n");
+}
+
 TEST_CASE("script writes JSON") {
   NEED_RECORDINGS();
   CHECK(scratch.output(R"(phost script -i dwarf.data -S touch --format json --header | jq -sc '

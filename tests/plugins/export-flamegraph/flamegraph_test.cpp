@@ -83,6 +83,17 @@ TEST_CASE("the graph zooms, searches and narrows to a time range") {
                });
 }
 
+TEST_CASE("a deep graph opens where it starts to branch") {
+  SKIP_UNLESS(have_program("chromium"), "chromium is not installed");
+  std::vector<FedEvent> events(2, {Lines(5000, "trunk")});
+  events[0].stack.emplace_back("left");
+  events[1].stack.emplace_back("right");
+  CHECK(browse(exported("flamegraph", events), R"(
+          print(drawn().split(",").slice(-3));
+          part("bottom-up").click();  print(drawn().split(",").slice(0, 4));
+        )") == Lines{"trunk,left,right", "all,left,right,trunk"});
+}
+
 TEST_CASE("names stay text") {
   SKIP_UNLESS(have_program("chromium"), "chromium is not installed");
   const FedEvent event{.stack = {hostile_name}, .type = hostile_name, .comm = hostile_name};

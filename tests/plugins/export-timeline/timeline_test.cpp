@@ -36,6 +36,12 @@ TEST_CASE("consecutive samples join into slices, and a pause parts them") {
         "7 main;c 120-130\n7 main;c 200-210\n8 worker 105-115\n");
 }
 
+TEST_CASE("waits stay apart however close they are") {
+  std::vector<FedEvent> waits = {tick({"sleep"}, 100), tick({"sleep"}, 111)};
+  waits[0].kind = waits[1].kind = PHOST_EXPORT_WAIT;
+  CHECK(query(waits, slices) == "7 sleep 100-110\n7 sleep 111-121\n");
+}
+
 TEST_CASE("a syscall is a slice on a track of its own, and other events are instants") {
   const std::vector<FedEvent> events = {
       tick({"main"}, 1),

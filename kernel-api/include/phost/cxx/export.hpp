@@ -20,7 +20,7 @@ inline std::span<const phost_export_frame> frames_of(const phost_export_site& si
 
 // Whether an event has a type, a thread and a stack.
 inline bool is_measurement(const phost_export_event& event) {
-  return event.kind == PHOST_EXPORT_SAMPLE || event.kind == PHOST_EXPORT_SYSCALL;
+  return event.kind >= PHOST_EXPORT_SAMPLE && event.kind <= PHOST_EXPORT_WAIT;
 }
 
 // Exporter is constructed from the output, and has `add(event)` and `finish()`.
