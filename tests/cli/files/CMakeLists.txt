@@ -1,0 +1,2 @@
+phost_add_tests(cli-files)
+add_dependencies(test-cli-files phost phost-plugins)
