@@ -8,6 +8,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "model/process_files.hpp"
+
 namespace phost {
 
 // Objects never move or change, so the output thread can follow a frame's pointer without a lock.
@@ -31,13 +33,12 @@ class Objects {
   struct Object : phost_object {
     std::string name;
     Descriptor file;
-    Descriptor root;
-    int64_t modified_ns = 0;
   };
 
   Object& add(uint32_t kind, std::string path);
 
   bool live_;
+  ProcessFiles files_;
   std::deque<Object> objects_;
   std::unordered_map<std::string, const Object*> by_identity_;
   const phost_object* kernel_ = nullptr;

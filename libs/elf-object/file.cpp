@@ -9,6 +9,13 @@
 #include "regular_file.hpp"
 
 namespace phost::elf {
+namespace {
+
+int64_t modified_ns_of(const struct stat& status) {
+  return status.st_mtim.tv_sec * int64_t{1'000'000'000} + status.st_mtim.tv_nsec;
+}
+
+}  // namespace
 
 std::unique_ptr<File> File::open(Descriptor fd, std::string path) {
   std::unique_ptr<File> file = borrow(fd.get(), std::move(path));
@@ -26,6 +33,7 @@ std::unique_ptr<File> File::borrow(int fd, std::string path) {
   std::unique_ptr<File> file(new File(std::move(path)));
   file->fd_ = fd;
   file->size_ = status.st_size;
+  file->modified_ns_ = modified_ns_of(status);
   return file->read_headers() ? std::move(file) : nullptr;
 }
 
@@ -67,6 +75,11 @@ bool File::read_headers() {
     build_id_ = make_build_id({static_cast<const uint8_t*>(id), static_cast<size_t>(length)});
   }
   return true;
+}
+
+bool File::has_changed() const {
+  struct stat status {};
+  return fstat(fd_, &status) == 0 && modified_ns_of(status) != modified_ns_;
 }
 
 unsigned File::word_size() const { return header_.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4; }

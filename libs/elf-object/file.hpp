@@ -37,6 +37,9 @@ class File {
   [[nodiscard]] Elf* elf() const { return elf_; }
   [[nodiscard]] int fd() const { return fd_; }  // -1 for an image
   [[nodiscard]] uint64_t size() const { return size_; }
+  [[nodiscard]] int64_t modified_ns() const { return modified_ns_; }  // when it was opened
+  // Whether it has been written to since, so that what is read now may be another program's.
+  [[nodiscard]] bool has_changed() const;
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const GElf_Ehdr& header() const { return header_; }
   [[nodiscard]] unsigned word_size() const;
@@ -64,6 +67,7 @@ class File {
   Descriptor owned_fd_;
   int fd_ = -1;
   uint64_t size_ = 0;
+  int64_t modified_ns_ = 0;
   std::vector<char> image_;
   Elf* elf_ = nullptr;
   GElf_Ehdr header_{};

@@ -68,7 +68,8 @@ std::unique_ptr<File> Locator::open(const phost_object& object, unsigned word_si
   }
   const std::string path = original_path(object);
   if (auto file = if_build(File::borrow(object.fd, path), id)) {
-    return file;
+    const bool overwritten = object.modified_ns != 0 && object.modified_ns != file->modified_ns();
+    return id.length == 0 && overwritten ? nullptr : std::move(file);
   }
   if (auto file = open_cached(id, vdso ? "/vdso" : "/elf")) {
     return file;
@@ -81,8 +82,8 @@ std::unique_ptr<File> Locator::open(const phost_object& object, unsigned word_si
     return open_build(object, path, id);
   }
   // Nothing could tell a stranger from the file itself, so only its own place will do. A deleted
-  // file has none.
-  if (path != object.path) {
+  // file has none, and the host leaves a live one unopened only if it is no longer there.
+  if (path != object.path || (object.flags & PHOST_OBJECT_LIVE) != 0) {
     return nullptr;
   }
   return object.root_fd >= 0 ? open_path(path, object.root_fd) : open_path(symfs_ + path);

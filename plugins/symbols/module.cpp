@@ -18,7 +18,8 @@ Module::Module(const phost_host& host, DebugFiles& files, const phost_object& ob
 }
 
 DebugInfo* Module::debug_info() {
-  if (const elf::File* file = std::exchange(dwarf_file_, nullptr)) {
+  if (const elf::File* file = std::exchange(dwarf_file_, nullptr);
+      file != nullptr && !file->has_changed()) {
     debug_info_.emplace(files_, object_, *file);
   }
   return debug_info_ ? &*debug_info_ : nullptr;
@@ -33,7 +34,7 @@ void Module::describe(uint64_t offset, uint32_t detail, Names& names,
   const SymbolTable::Entry* symbol = symbols_.find(*address);
   if (symbol == nullptr && is_in_plt(*file_, *address)) {
     if (!plt_) {
-      plt_ = read_plt(host_, *file_, symbols_);
+      plt_ = file_->has_changed() ? AddressIndex<const char*>() : read_plt(host_, *file_, symbols_);
     }
     if (const auto* stub = plt_->find(*address)) {
       out.push_back({.symbol = names.keep(names.readable(stub->value) + std::string("@plt")),

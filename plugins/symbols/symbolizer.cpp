@@ -29,7 +29,7 @@ void Symbolizer::describe(const phost_frame& frame, uint64_t time_ns, uint32_t d
     locations_.push_back(kernel_.describe(object, frame.address - back, names_));
   } else if (object.kind == PHOST_OBJECT_ANONYMOUS) {
     GeneratedCode& code =
-        generated_.try_emplace(&object, host_, object, files_.locator().symfs()).first->second;
+        generated_.try_emplace(&object, host_, object, files_.locator()).first->second;
     locations_.push_back(code.describe(frame.address - back, time_ns, names_));
   } else if (Module* module = module_of(object, frame.address > UINT32_MAX ? 8 : 4)) {
     module->describe(frame.offset - back, detail, names_, locations_);

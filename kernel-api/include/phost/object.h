@@ -29,7 +29,8 @@ typedef struct phost_object {
   uint32_t flags;
   const char* path; /* as the process saw it */
   phost_build_id build_id;
-  /* The mapped file itself, opened while the process lived, or -1. Use pread or mmap. */
+  /* The mapped file itself, opened while the process lived, or -1. Use pread or mmap. For
+   * generated code: the process's /tmp if it is not phost's, or -1. */
   int32_t fd;
   /* The process's root directory if it is not phost's, or -1. */
   int32_t root_fd;
@@ -42,6 +43,8 @@ typedef struct phost_object {
   uint64_t load_address;
   uint32_t uid; /* for generated code: the user whose perf map is to be believed, besides root's */
   uint32_t reserved;
+  /* The file's modification time when `fd` was opened, or 0. With another, it was overwritten. */
+  int64_t modified_ns;
 } phost_object;
 
 typedef struct phost_mapping {

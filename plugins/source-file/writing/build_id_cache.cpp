@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "elf-object/build_id.hpp"
+#include "elf-object/regular_file.hpp"
 #include "procfs/kernel_file.hpp"
 #include "procfs/mappings.hpp"
 
@@ -31,15 +32,16 @@ void write_or_throw(const Descriptor& file, std::string_view bytes) {
   }
 }
 
-void copy_file(const elf::File& file, const fs::path& to) {
-  if (file.size() > largest_copy) {
+// `read` fills a buffer from an offset, or returns false.
+void copy_bytes(uint64_t size, const auto& read, const fs::path& to) {
+  if (size > largest_copy) {
     throw Error(PHOST_BAD_INPUT, "it is larger than 4 GiB");
   }
   const Descriptor copy = create_private(to);
   std::vector<uint8_t> buffer(size_t{1} << 18);
-  for (uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
-    const std::span part(buffer.data(), std::min<uint64_t>(buffer.size(), file.size() - offset));
-    if (!file.read(offset, part)) {
+  for (uint64_t offset = 0; offset < size; offset += buffer.size()) {
+    const std::span part(buffer.data(), std::min<uint64_t>(buffer.size(), size - offset));
+    if (!read(offset, part)) {
       throw Error(PHOST_FAILED, "it shrank while it was copied");
     }
     write_or_throw(copy, as_text(part));
@@ -138,7 +140,9 @@ void BuildIdCache::add(const elf::File& file, bool always) const {
     if (!always && is_at_its_path(file)) {
       return false;
     }
-    copy_file(file, draft);
+    copy_bytes(
+        file.size(), [&](uint64_t at, std::span<uint8_t> part) { return file.read(at, part); },
+        draft);
     return true;
   });
 }
@@ -157,6 +161,21 @@ void BuildIdCache::keep_kernel_symbols(const phost_build_id& id, const phost_hos
     return true;
   };
   noting_failure(host, [&] { store(kernel_name, id, "kallsyms", copy_symbols); });
+}
+
+void BuildIdCache::keep_listing(const Descriptor& file, const fs::path& to,
+                                const phost_host& host) const try {
+  require_own_root();
+  mkdir(to.parent_path().c_str(), 0700);
+  unlink(to.c_str());
+  struct stat status {};
+  fstat(file.get(), &status);
+  const auto read = [&](uint64_t at, std::span<uint8_t> part) {
+    return elf::read_at(file.get(), at, part.data(), part.size());
+  };
+  copy_bytes(status.st_size, read, to);
+} catch (const Error& failure) {
+  host.note(&host, failure.what());
 }
 
 bool BuildIdCache::has(const phost_build_id& id) const {

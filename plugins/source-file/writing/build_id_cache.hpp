@@ -18,6 +18,9 @@ class BuildIdCache {
   // copied only if it is not at its path.
   void keep(const elf::File& file, const phost_host& host) const;
   void keep_kernel_symbols(const phost_build_id& id, const phost_host& host) const;
+  // Copies a perf map or a jitdump to its elf::cached_listing_path.
+  void keep_listing(const Descriptor& file, const std::filesystem::path& to,
+                    const phost_host& host) const;
 
   [[nodiscard]] bool has(const phost_build_id& id) const;
   [[nodiscard]] std::vector<BuildIdEntry> list() const;

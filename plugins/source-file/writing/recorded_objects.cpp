@@ -3,6 +3,7 @@
 #include <set>
 
 #include "elf-object/build_id.hpp"
+#include "elf-object/generated_files.hpp"
 
 namespace phost::file {
 
@@ -45,13 +46,31 @@ void RecordedObjects::list_hits(FileWriter& file) {
   }
 }
 
+// A later run cannot enter the process's container, and does not know who its user was.
+void RecordedObjects::cache_listings(const BuildIdCache& cache, const phost_object& object) const {
+  const bool within_reach =
+      object.root_fd < 0 && object.namespace_pid == object.pid && object.uid == geteuid();
+  if (within_reach || (object.flags & PHOST_OBJECT_LIVE) == 0) {
+    return;
+  }
+  for (const elf::Listing kind : {elf::Listing::perf_map, elf::Listing::jitdump}) {
+    if (const Descriptor file = elf::open_listing(host_, locator_, object, kind)) {
+      cache.keep_listing(file, elf::cached_listing_path(locator_, object, kind), host_);
+    }
+  }
+}
+
 void RecordedObjects::cache_hits() {
   const BuildIdCache cache(locator_);
   for (const Entry& entry : entries_) {
-    if (!entry.hit || !entry.id || entry.id->length == 0) {
+    if (!entry.hit) {
       continue;
     }
-    if (name_of(entry) == kernel_name) {
+    if (entry.object->kind == PHOST_OBJECT_ANONYMOUS) {
+      cache_listings(cache, *entry.object);
+    } else if (!entry.id || entry.id->length == 0) {
+      continue;
+    } else if (name_of(entry) == kernel_name) {
       cache.keep_kernel_symbols(*entry.id, host_);
     } else if (const std::unique_ptr<elf::File> file = open(entry)) {
       cache.keep(*file, host_);

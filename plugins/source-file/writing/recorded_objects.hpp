@@ -45,6 +45,7 @@ class RecordedObjects {
   }
   [[nodiscard]] std::string_view name_of(const Entry& entry) const;
   [[nodiscard]] std::unique_ptr<elf::File> open(const Entry& entry) const;
+  void cache_listings(const BuildIdCache& cache, const phost_object& object) const;
 
   const phost_host& host_;
   const phost_abi& abi_;

@@ -3,6 +3,7 @@
 
 #include <phost/symbols.h>
 
+#include <elf-object/locator.hpp>
 #include <optional>
 
 #include "jit/jitdump.hpp"
@@ -13,20 +14,17 @@ namespace phost::symbols {
 // Its jitdump, which has times, comes before its perf map. Either may appear or grow at any time.
 class GeneratedCode {
  public:
-  GeneratedCode(const phost_host& host, const phost_object& object, std::string symfs)
-      : host_(host), object_(object), symfs_(std::move(symfs)) {}
+  GeneratedCode(const phost_host& host, const phost_object& object, const elf::Locator& locator)
+      : host_(host), object_(object), locator_(locator) {}
 
   phost_location describe(uint64_t address, uint64_t time_ns, Names& names);
 
  private:
   void update(Names& names);
-  void open_jitdump();
-  void open_map();
-  [[nodiscard]] Descriptor open_trusted(const std::string& path, int root_fd) const;
 
   const phost_host& host_;
   const phost_object& object_;
-  std::string symfs_;
+  const elf::Locator& locator_;
   uint64_t updated_ns_ = 0;
   std::optional<Jitdump> jitdump_;
   std::optional<PerfMap> map_;
