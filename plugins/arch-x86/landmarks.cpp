@@ -117,10 +117,11 @@ bool is_thread_start(const Code& code) {
   constexpr unsigned budget = 40;
   bool runs = code.is_return() && runs_thread(code, code.preceding_call());
   if (!runs) {
-    walk(code, code.site().position, budget, [&](uint64_t, const Instruction& step, const State& state) {
-      runs = !state.calls.empty() && runs_thread(code, state.calls.back().instruction);
-      return runs || step.kind == Instruction::ret;
-    });
+    walk(code, code.site().position, budget,
+         [&](uint64_t, const Instruction& step, const State& state) {
+           runs = !state.calls.empty() && runs_thread(code, state.calls.back().instruction);
+           return runs || step.kind == Instruction::ret;
+         });
   }
   return runs;
 }

@@ -25,7 +25,8 @@ void check_shapes(const Build& build) {
   const auto from_main = [&](const std::string& frames) {
     return build.top + " " + frames + " main " + build.bottom + ": complete";
   };
-  CHECK(traced_stacks(scratch, "./program plain realigned thread signalled alternate vforked doomed") ==
+  CHECK(traced_stacks(scratch,
+                      "./program plain realigned thread signalled alternate vforked doomed") ==
         Lines{from_main("plain"), from_main("realigned"),
               build.top + " in_thread " + build.thread_start + ": complete",
               from_main("handler " + build.signal + " signalled"),
@@ -37,10 +38,10 @@ void check_shapes(const Build& build) {
 
 TEST_CASE("every linker and layout") {
   SKIP_UNLESS(can_trace(), "tracing needs root");
-  const std::string flags = GENERATE(
-      "gcc -fuse-ld=bfd", "gcc -fuse-ld=gold", "gcc -fuse-ld=lld", "gcc -fuse-ld=mold",
-      "clang -no-pie", "gcc -no-pie -Wl,-Ttext-segment=0x30000000", "gcc -Wl,--no-eh-frame-hdr",
-      "gcc -g -gz -fno-asynchronous-unwind-tables");
+  const std::string flags =
+      GENERATE("gcc -fuse-ld=bfd", "gcc -fuse-ld=gold", "gcc -fuse-ld=lld", "gcc -fuse-ld=mold",
+               "clang -no-pie", "gcc -no-pie -Wl,-Ttext-segment=0x30000000",
+               "gcc -Wl,--no-eh-frame-hdr", "gcc -g -gz -fno-asynchronous-unwind-tables");
   check_shapes({flags, "libc mark", "libc _start", "libc", "libc interrupt"});
 }
 
@@ -52,7 +53,8 @@ TEST_CASE("static programs") {
 }
 
 TEST_CASE("musl, which has neither CFI nor frame pointers") {
-  SKIP_UNLESS(can_trace() && is_x86_64() && have_program("musl-gcc"), "needs root and musl-gcc on x86-64");
+  SKIP_UNLESS(can_trace() && is_x86_64() && have_program("musl-gcc"),
+              "needs root and musl-gcc on x86-64");
   check_shapes({"musl-gcc", "libc ?mark", "libc ?_start", "libc ?libc", "libc ?interrupt"});
   check_shapes({"musl-gcc -static", "getppid ?mark", "libc_start_main_stage2 ?_start",
                 "start ?__clone", "__restore_rt kill ?interrupt"});
@@ -63,10 +65,12 @@ TEST_CASE("32-bit x86") {
   const Scratch scratch;
   compile(scratch, "gcc -m32", "shapes.c");
   // Whether the frame below the vdso is guessed depends on phost having copied it in time.
-  CHECK(stacks_of(scratch, "phost trace --format json -o raw -e getppid --call-graph dwarf "
-                           "./program realigned thread context && jq -c 'del(.stack[1]?.guessed)' raw >out && :") ==
-        Lines{"vdso libc mark realigned main libc _start: complete",
-              "vdso libc mark in_thread libc: complete", "vdso libc mark plain libc: complete"});
+  CHECK(
+      stacks_of(scratch,
+                "phost trace --format json -o raw -e getppid --call-graph dwarf "
+                "./program realigned thread context && jq -c 'del(.stack[1]?.guessed)' raw >out") ==
+      Lines{"vdso libc mark realigned main libc _start: complete",
+            "vdso libc mark in_thread libc: complete", "vdso libc mark plain libc: complete"});
 }
 
 TEST_CASE("deep stacks, large frames, callbacks, contexts and a library that is closed at once") {
@@ -86,9 +90,11 @@ TEST_CASE(".debug_frame in a separate debug file") {
   SKIP_UNLESS(can_trace(), "tracing needs root");
   const Scratch scratch;
   compile(scratch, "gcc -g -fno-asynchronous-unwind-tables", "shapes.c");
-  scratch.output("objcopy --only-keep-debug program program.debug && "
-                 "objcopy --strip-all --add-gnu-debuglink=program.debug program");
-  CHECK(traced_stacks(scratch, "./program plain") == Lines{"libc mark plain main libc _start: complete"});
+  scratch.output(
+      "objcopy --only-keep-debug program program.debug && "
+      "objcopy --strip-all --add-gnu-debuglink=program.debug program");
+  CHECK(traced_stacks(scratch, "./program plain") ==
+        Lines{"libc mark plain main libc _start: complete"});
 }
 
 TEST_CASE("200 processes that each live a moment") {
@@ -104,9 +110,10 @@ TEST_CASE("pending return probes") {
   const Scratch scratch;
   compile(scratch, "gcc", "shapes.c");
   const std::string style = GENERATE("libdw", "libunwind");
-  CHECK(stacks_of(scratch, "phost trace --format json -o raw --call-graph dwarf --unwind-style " + style +
-                               " -e getppid -e probe_program:plain__return -e probe_program:mark__return"
-                               " ./program plain && grep getppid raw >out && :") ==
+  CHECK(stacks_of(scratch,
+                  "phost trace --format json -o raw --call-graph dwarf --unwind-style " + style +
+                      " -e getppid -e probe_program:plain__return -e probe_program:mark__return"
+                      " ./program plain && grep getppid raw >out") ==
         Lines{"libc mark plain main libc _start: complete"});
 }
 
@@ -115,17 +122,22 @@ TEST_CASE("code with no CFI") {
   const Scratch scratch;
 
   SECTION("compiled code") {
-    compile(scratch, GENERATE(std::string("gcc -fomit-frame-pointer"), "gcc -fno-omit-frame-pointer") +
-                         " -fno-asynchronous-unwind-tables", "shapes.c");
+    compile(scratch,
+            GENERATE(std::string("gcc -fomit-frame-pointer"), "gcc -fno-omit-frame-pointer") +
+                " -fno-asynchronous-unwind-tables",
+            "shapes.c");
     CHECK(traced_stacks(scratch, "./program realigned callback") ==
           Lines{"libc mark ?realigned ?main ?libc libc _start: complete",
                 "libc mark ?compare ?libc callback ?main ?libc libc _start: complete"});
   }
   SECTION("generated code") {
     compile(scratch, "gcc", "generated.c");
-    CHECK(traced_stacks(scratch, "./program") == Lines{"libc mark unnamed ?main libc _start: complete"});
-    CHECK(traced_stacks(scratch, "./program bare 2>summary") == Lines{"libc mark unnamed: no-unwind-info"});
-    CHECK_THAT(scratch.read("summary"), Catch::Contains("1 of 1 stacks") && Catch::Contains("-fno-omit-frame-pointer"));
+    CHECK(traced_stacks(scratch, "./program") ==
+          Lines{"libc mark unnamed ?main libc _start: complete"});
+    CHECK(traced_stacks(scratch, "./program bare 2>summary") ==
+          Lines{"libc mark unnamed: no-unwind-info"});
+    CHECK_THAT(scratch.read("summary"),
+               Catch::Contains("1 of 1 stacks") && Catch::Contains("-fno-omit-frame-pointer"));
   }
 }
 
@@ -133,12 +145,13 @@ TEST_CASE("Go, with and without its DWARF") {
   SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
   const Scratch scratch;
   const std::string flags = GENERATE("", "-w");
-  scratch.output("go build -ldflags=" + flags + " -o program $SOURCE/tests/cli/stacks/programs/goroutines.go");
+  scratch.output("go build -ldflags=" + flags +
+                 " -o program $SOURCE/tests/cli/stacks/programs/goroutines.go");
   const std::string next = flags.empty() ? " " : " ?";
   const Lines stacks = traced_stacks(scratch, "./program");
   REQUIRE(stacks.size() == 2);
-  CHECK_THAT(stacks[0], Catch::EndsWith(next + "main.mark" + next + "main.main" + next + "runtime.main" + next +
-                                        "runtime.goexit.abi0: complete"));
+  CHECK_THAT(stacks[0], Catch::EndsWith(next + "main.mark" + next + "main.main" + next +
+                                        "runtime.main" + next + "runtime.goexit.abi0: complete"));
   CHECK_THAT(stacks[1], Catch::Contains(next + "main.mark" + next + "main.worker") &&
                             Catch::EndsWith("runtime.goexit.abi0: complete"));
 }
@@ -148,7 +161,8 @@ TEST_CASE("a library with corrupt CFI costs no other object's frames") {
   const Scratch scratch;
   compile(scratch, "gcc -DWITH_DLOPEN", "shapes.c");
   compile(scratch, "gcc -shared -fPIC", "library.c", "library.so");
-  scratch.output(R"(read -r size offset < <(objdump -h library.so | awk '$2 == ".eh_frame" { print $3, $6 }') &&
+  scratch.output(
+      R"(read -r size offset < <(objdump -h library.so | awk '$2 == ".eh_frame" { print $3, $6 }') &&
       printf "%$((0x$size))s" | tr ' ' U | dd of=library.so bs=1 seek=$((0x$offset)) conv=notrunc)");
   CHECK(traced_stacks(scratch, "./program opened plain") ==
         Lines{"libc mark in_library ?opened main libc _start: complete",

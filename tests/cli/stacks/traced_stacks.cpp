@@ -26,7 +26,7 @@ std::vector<std::string> stacks_of(const Scratch& scratch, const std::string& co
     | [.stack[] | select((.inlined or (.object // "" | startswith("[kernel"))) | not) | name]
     | runs | map(if .[1] == 1 or (.[0] | test("^(libc|ld)$")) then .[0] else "\(.[0])*\(.[1])" end)
     | join(" ") + ": " + $event.stack_end)jq");
-  return lines_of(scratch.output(command + " >/dev/null && jq -rf stacks.jq out"));
+  return lines_of(scratch.output("{ " + command + "; } >/dev/null && jq -rf stacks.jq out"));
 }
 
 std::vector<std::string> traced_stacks(const Scratch& scratch, const std::string& workload) {
