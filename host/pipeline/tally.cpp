@@ -18,8 +18,8 @@ constexpr Reason reasons[] = {
     {"complete", ""},
     {"max-stack", ""},
     {"copy-too-short",
-     "the stack is deeper than its copy; run as root, where BPF copies whole stacks, or raise "
-     "--call-graph dwarf,BYTES; across Go's stack switches, use --call-graph fp"},
+     "the stack is deeper than its copy; as root BPF copies up to 8 MiB, and --call-graph "
+     "dwarf,BYTES sets the limit"},
     {"no-mapping",
      "a return address lies in no mapping; use --call-graph dwarf, or rebuild with "
      "-fno-omit-frame-pointer"},
@@ -27,9 +27,8 @@ constexpr Reason reasons[] = {
      "the file is missing, changed or corrupt; supply the original with --symfs or 'phost "
      "buildid-cache --add'"},
     {"no-unwind-info",
-     "nothing says how to leave that code; use --call-graph dwarf, install its -dbgsym package, "
-     "or rebuild it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer (for Java, "
-     "-XX:+PreserveFramePointer)"},
+     "nothing says how to leave that code; use --call-graph dwarf, install its -dbgsym package, or "
+     "rebuild it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer"},
     {"bad-frame",
      "the frame chain is broken; use --call-graph dwarf, or rebuild with -fno-omit-frame-pointer"},
     {"no-registers", "the thread had no user state, as during an exec or an exit"},
@@ -61,7 +60,7 @@ std::vector<std::string> Tally::summary() const {
   std::vector<std::string> lines;
   if (lost_ != 0) {
     lines.push_back(fmt::format(
-        "{} events were lost; take fewer events, or give the kernel a larger buffer with -m",
+        "{} events were lost in capture; take fewer, or give the kernel a larger buffer with -m",
         lost_));
   }
   if (incomplete_ == 0) {

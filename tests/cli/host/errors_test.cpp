@@ -10,20 +10,16 @@ namespace {
 using Catch::Contains;
 
 // A copy of the build that a test may damage, and that any user can run.
-constexpr const char* install = R"(
+constexpr const char* install = R"sh(
   build=$(dirname "$(command -v phost)")/..
-  mkdir -p bin lib;
-cp "$build/bin/phost" bin;
-cp - r "$build/lib/phost" lib;
-chmod - R go = rX.PATH = $PWD / bin : $PATH;
-plugins = $PWD / lib / phost / plugins nobody() {
-  setpriv-- reuid 65534 --regid 65534 --clear - groups "$@";
-}
-plugin() {
-  printf '#include <phost/plugin.h>\n%s\n' "$1" |
-      cc - shared - fPIC - I "$SOURCE/kernel-api/include" - xc - -o mine.so;
-}
-)";
+  mkdir -p bin lib; cp "$build/bin/phost" bin; cp -r "$build/lib/phost" lib; chmod -R go=rX .
+  PATH=$PWD/bin:$PATH; plugins=$PWD/lib/phost/plugins
+  nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
+  plugin() {
+    printf '#include <phost/plugin.h>\n%s\n' "$1" |
+      cc -shared -fPIC -I"$SOURCE/kernel-api/include" -xc - -o mine.so
+  }
+)sh";
 
 struct Case {
   const char* script;
