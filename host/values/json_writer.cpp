@@ -194,7 +194,11 @@ void JsonWriter::on_bytes(std::string_view data, uint32_t style, bool cut) {
     return parts_.on_bytes(data, style, cut);
   }
   start_value();
-  put_json_string(*out_, data);
+  if (style == PHOST_ABSTRACT) {
+    put_json_string(*out_, std::string(1, '\0').append(data));
+  } else {
+    put_json_string(*out_, data);
+  }
   if (cut) {
     note_argument(truncated_);
   }

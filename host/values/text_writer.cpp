@@ -154,6 +154,9 @@ void TextWriter::put_date(uint64_t seconds) {
 
 void TextWriter::on_bytes(std::string_view data, uint32_t style, bool cut) {
   start_value();
+  if (style == PHOST_ABSTRACT) {
+    out_->put('@');
+  }
   if (style == PHOST_BINARY) {
     put_hex_quoted(*out_, data);
   } else if (strace_) {

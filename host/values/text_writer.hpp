@@ -20,7 +20,9 @@ class TextWriter : public Emitter<TextWriter> {
   // Descriptors are looked up in `captures`, if there are any.
   explicit TextWriter(Style style, const Captures* captures = nullptr)
       : strace_(style.syntax != Syntax::perf),
-        captures_(style.descriptor_paths ? captures : nullptr) {}
+        captures_(style.descriptor_paths ? captures : nullptr) {
+    traits = strace_ ? PHOST_EMITS_C : 0;
+  }
 
   void open(TextBuffer& out, List list);
   // Starts the next argument, whose name needs no escapes. It is hidden if no value follows.

@@ -38,6 +38,7 @@ enum {
   PHOST_PATH = 1,   /* never shortened, and matched by the path filter */
   PHOST_BUFFER = 2, /* data, which is often text */
   PHOST_BINARY = 3, /* data that is never text */
+  PHOST_ABSTRACT = 4, /* the abstract name of a Unix socket, without its leading NUL */
   PHOST_CUT = 0x100 /* added to any of these: the value goes on past these bytes */
 };
 
@@ -53,11 +54,17 @@ enum {
   PHOST_REFERENCE = 7   /* one number that an argument points to */
 };
 
+enum {
+  /* The output imitates C source, as strace's does. A decoder may then write a value as a program
+   * would, such as htons(80) for a port. */
+  PHOST_EMITS_C = 1
+};
+
 /* Valid during one call into a decoder, on its thread. It copies what it is given. */
 typedef struct phost_emitter phost_emitter;
 struct phost_emitter {
   uint32_t size;
-  uint32_t reserved;
+  uint32_t traits;
   /* Names the next value. perf's format leaves out the first `prefix` bytes, as in "st_". */
   void (*key)(phost_emitter* out, const char* name, uint32_t prefix);
   void (*number)(phost_emitter* out, uint64_t value, uint32_t style);

@@ -1,4 +1,5 @@
-// Written by scripts/generate-tables.
+// Written by scripts/generate-tables from the kernel's UAPI headers.
+// clang-format off
 #pragma once
 
 #include <phost/arch.h>
@@ -6,4 +7,4 @@
 namespace phost {
 extern const phost_uapi uapi_x86_64;
 extern const phost_uapi uapi_i386;
-}  // namespace phost
+}
