@@ -1,12 +1,15 @@
 #include "code.hpp"
 
+#if PHOST_DECODES_X86
 #include <Zydis/Zydis.h>
+#endif
 
 #include <algorithm>
 
 #include "registers.hpp"
 
 namespace phost::x86 {
+#if PHOST_DECODES_X86
 namespace {
 
 using Operand = ZydisDecodedOperand;
@@ -155,6 +158,9 @@ Instruction Code::decode(uint64_t position) const {
   }
   return instruction;
 }
+#else
+Instruction Code::decode(uint64_t /*position*/) const { return {}; }
+#endif
 
 bool matches(std::span<const uint8_t> bytes, std::string_view pattern) {
   return bytes.size() >= pattern.size() &&

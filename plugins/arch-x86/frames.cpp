@@ -30,7 +30,10 @@ constexpr phost_frame_model model() {
       .infer = [](const phost_code_site* site,
                   phost_frame_rule* rule) { infer(Code(*site, mode), *rule); },
       .follows_call = [](const phost_code_site* site) -> int32_t {
-        return Code(*site, mode).preceding_call().kind == Instruction::call ? 1 : 0;
+        return PHOST_DECODES_X86 == 0 ||
+                       Code(*site, mode).preceding_call().kind == Instruction::call
+                   ? 1
+                   : 0;
       },
   };
 }

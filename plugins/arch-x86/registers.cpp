@@ -1,15 +1,11 @@
 #include "registers.hpp"
 
-#include <phost/cxx/reader.hpp>
+#include "arch-kit/register_order.hpp"
 
 namespace phost::x86 {
 namespace {
 
-// Each order lists the DWARF number in each slot of a form.
-using Order = std::span<const uint8_t>;
-constexpr uint8_t pc = 0xfe;
-constexpr uint8_t no = 0xff;
-
+using namespace arch;
 using namespace dwarf64;
 using namespace dwarf32;
 
@@ -37,27 +33,6 @@ constexpr uint32_t offset_of(uint8_t number) {
 constexpr uint32_t pt_regs_size = 21 * 8;
 constexpr uint32_t orig_rax_offset = 15 * 8;
 constexpr uint32_t ts_compat = 2;
-constexpr uint64_t every_slot = ~uint64_t{0};
-
-int32_t read_slots(Reader slots, Order order, uint64_t present, uint64_t value_mask,
-                   phost_registers& out) {
-  bool has_pc = false;
-  out.valid = 0;
-  for (size_t slot = 0; slot < order.size(); ++slot) {
-    if ((present >> slot & 1) == 0) {
-      continue;
-    }
-    const uint64_t value = slots.word() & value_mask;
-    if (order[slot] == pc) {
-      out.pc = value;
-      has_pc = true;
-    } else if (order[slot] != no) {
-      out.value[order[slot]] = value;
-      out.valid |= uint64_t{1} << order[slot];
-    }
-  }
-  return has_pc && slots.ok() ? 1 : 0;
-}
 
 }  // namespace
 

@@ -1,0 +1,1 @@
+phost_add_library(arch-kit)

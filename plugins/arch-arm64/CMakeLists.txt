@@ -1,0 +1,1 @@
+phost_add_plugin(arch-arm64 arch-kit)

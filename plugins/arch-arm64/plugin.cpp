@@ -1,0 +1,81 @@
+#include <elf.h>
+#include <linux/audit.h>
+#include <phost/arch.h>
+#include <phost/plugin.h>
+
+#include "frames.hpp"
+#include "generated/uapi.hpp"
+#include "instructions.hpp"
+#include "registers.hpp"
+
+namespace phost::arm64 {
+namespace {
+
+// After the registers come pstate, the syscall's first argument, and its number.
+constexpr uint32_t orig_x0_offset = (sizeof order + 1) * 8;
+constexpr phost_pt_regs_layout pt_regs = {.size = sizeof(phost_pt_regs_layout),
+                                          .byte_size = orig_x0_offset + 8,
+                                          .stack_pointer = sp * 8,
+                                          .arguments = {orig_x0_offset, 8, 16, 24, 32, 40},
+                                          .refused_number = orig_x0_offset + 8};
+
+int32_t read_registers(uint32_t form, phost_bytes bytes, uint64_t mask, phost_registers* out) {
+  return arch::read_slots(Reader(as_span(bytes)), order,
+                          form == PHOST_REGISTERS_PERF ? mask : arch::every_slot, UINT64_MAX, *out);
+}
+
+// A stub is `adrp x16, PAGE`, `ldr x17, [x16, OFFSET]` and two or three more instructions that end
+// in a branch, perhaps behind a landing pad.
+uint32_t read_plt_stub(phost_bytes bytes, uint64_t address, uint64_t /*got*/, uint64_t* slot) {
+  constexpr size_t longest = 32;
+  Reader code(as_span(bytes), {.big_endian = false});
+  code.skip(bti_c(code.at(0).u32()) ? 4 : 0);
+  const uint64_t page = (address + code.position()) & ~uint64_t{0xfff};
+  const uint32_t first = code.u32();
+  const uint32_t second = code.u32();
+  *slot = 0;
+  if (!adrp_x16(first) || !ldr_x17_by_x16(second)) {
+    return 4;
+  }
+  const int64_t pages = signed_field(first, 5, 19) * 4 + field(first, 29, 2);
+  *slot = page + pages * 0x1000 + uint64_t{field(second, 10, 12)} * 8;
+  while (code.ok() && code.position() < longest && !br_x16_or_x17(code.u32())) {
+  }
+  return code.position();
+}
+
+constexpr const char* unwinders[] = {"dwarf", "fp", nullptr};
+constexpr const char* machines[] = {"aarch64", "arm64", nullptr};
+
+constexpr phost_abi abi = {
+    .size = sizeof(phost_abi),
+    .audit_arch = AUDIT_ARCH_AARCH64,
+    .name = "aarch64",
+    .machines = machines,
+    .elf_machine = EM_AARCH64,
+    .word_size = 8,
+    .stack_pointer = sp,
+    .uapi = &uapi_aarch64,
+    .pt_regs = &pt_regs,
+    .frames = &frames,
+    .unwinders = unwinders,
+    .perf_register_mask = (uint64_t{1} << sizeof order) - 1,
+    .read_registers = read_registers,
+    .read_plt_stub = read_plt_stub,
+};
+
+constexpr const phost_abi* abis[] = {&abi};
+constexpr phost_arch table = {.size = sizeof(phost_arch), .abi_count = 1, .abis = abis};
+constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "arm64", &table}, {}};
+
+}  // namespace
+}  // namespace phost::arm64
+
+const phost_plugin phost_plugin_v1 = {
+    .size = sizeof(phost_plugin),
+    .oldest_host = 1,
+    .name = "arch-arm64",
+    .version = PHOST_VERSION,
+    .summary = "registers, syscalls and type layouts of arm64",
+    .provides = phost::arm64::provides,
+};

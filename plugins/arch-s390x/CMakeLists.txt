@@ -1,0 +1,1 @@
+phost_add_plugin(arch-s390x arch-kit)

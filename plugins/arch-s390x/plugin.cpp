@@ -1,0 +1,60 @@
+#include <elf.h>
+#include <linux/audit.h>
+#include <phost/arch.h>
+#include <phost/plugin.h>
+
+#include <phost/cxx/reader.hpp>
+
+#include "frames.hpp"
+#include "generated/uapi.hpp"
+#include "registers.hpp"
+
+namespace phost::s390x {
+namespace {
+
+// A stub is `larl %r1, SLOT` and a load through r1. It has 32 bytes, or 16 if mold wrote it, and
+// the second half of a long one is no stub.
+uint32_t read_plt_stub(phost_bytes bytes, uint64_t address, uint64_t /*got*/, uint64_t* slot) {
+  Reader code(as_span(bytes), {.big_endian = true});
+  const bool finds_slot = code.u16() == 0xc010;
+  const int64_t halfwords = static_cast<int32_t>(code.u32());
+  *slot = finds_slot && code.u16() == 0xe310 ? address + 2 * halfwords : 0;
+  return *slot != 0 && code.at(14).u16() == 0x0d10 ? 32 : 16;
+}
+
+constexpr const char* unwinders[] = {"dwarf", nullptr};
+constexpr const char* machines[] = {"s390x", nullptr};
+
+constexpr phost_abi abi = {
+    .size = sizeof(phost_abi),
+    .audit_arch = AUDIT_ARCH_S390X,
+    .name = "s390x",
+    .machines = machines,
+    .elf_machine = EM_S390,
+    .word_size = 8,
+    .big_endian = 1,
+    .stack_pointer = r15,
+    .uapi = &uapi_s390x,
+    .pt_regs = &pt_regs,
+    .frames = &frames,
+    .unwinders = unwinders,
+    .perf_register_mask = perf_mask,
+    .read_registers = read_registers,
+    .read_plt_stub = read_plt_stub,
+};
+
+constexpr const phost_abi* abis[] = {&abi};
+constexpr phost_arch table = {.size = sizeof(phost_arch), .abi_count = 1, .abis = abis};
+constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "s390x", &table}, {}};
+
+}  // namespace
+}  // namespace phost::s390x
+
+const phost_plugin phost_plugin_v1 = {
+    .size = sizeof(phost_plugin),
+    .oldest_host = 1,
+    .name = "arch-s390x",
+    .version = PHOST_VERSION,
+    .summary = "registers, syscalls and type layouts of s390x",
+    .provides = phost::s390x::provides,
+};
