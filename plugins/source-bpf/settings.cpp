@@ -59,7 +59,8 @@ void size_stacks(const phost_source_request& request, config& out) {
   const auto wants_memory = [&](phost_stack_request stack) {
     if ((stack.needs & PHOST_NEED_MEMORY) != 0) {
       named_limit = std::max(named_limit, stack.memory_limit);
-      whole |= stack.memory_limit == 0;
+      // These programs take no user chain, so an unwinder that counts on one needs the whole stack.
+      whole |= stack.memory_limit == 0 || (stack.needs & PHOST_NEED_USER_CHAIN) != 0;
     }
     return (stack.needs & PHOST_NEED_MEMORY) != 0;
   };

@@ -10,14 +10,22 @@ using Chain = std::span<const uint64_t>;
 // The default of kernel.perf_event_max_stack.
 constexpr uint32_t kernel_frame_limit = 127;
 
-// Whether the CFI shows that the frame pointer is not this function's own.
+// Whether the rule shows that the frame pointer is not this function's own.
 bool lacks_record(const Rule& rule, const phost_abi& abi) {
   const phost_frame_model& model = *abi.frames;
-  // Where a record may lie anywhere in its frame, the CFA seldom goes by the frame pointer.
-  const bool may_have_record =
-      model.record_cfa == 0 && rule.slot_of(model.frame_pointer) != nullptr;
-  return rule.signal || (rule.origin == Rule::eh_frame && rule.cfa.empty() &&
-                         rule.cfa_register != model.frame_pointer && !may_have_record);
+  if (rule.signal || rule.origin == Rule::switched) {
+    return true;
+  }
+  if (!rule.is_known() || !rule.cfa.empty() || rule.cfa_register == model.frame_pointer) {
+    return false;
+  }
+  // Only .eh_frame is sure to go by the frame pointer where there is one. Go's .debug_frame never
+  // mentions it, so elsewhere it takes a frame with no room for a record.
+  if (rule.origin != Rule::eh_frame) {
+    return rule.cfa_offset < 2 * abi.word_size;
+  }
+  // Nor does it where a record may lie anywhere in its frame.
+  return model.record_cfa != 0 || rule.slot_of(model.frame_pointer) == nullptr;
 }
 
 // Whether the frame pointer points to the record of the walker's frame, as far as can be told.
@@ -112,7 +120,7 @@ uint32_t unwind_chain(FrameList& frames) {
     return add_callers(frames, first, lacks_record(*first.rule, *job.abi), chain.subspan(1));
   }
   Walker walker(frames);
-  if (chain.empty()) {
+  if (chain.empty()) {  // a source that has no chain to give copies the whole stack instead
     return walker.finish();
   }
   for (;;) {

@@ -86,6 +86,17 @@ TEST_CASE("deep stacks, large frames, callbacks, contexts and a library that is 
               "libc mark in_library opened main libc _start: complete"});
 }
 
+TEST_CASE("--call-graph fp traces whole stacks, from a function's entry too") {
+  SKIP_UNLESS(can_trace() && is_x86_64(), "needs root on x86-64");
+  const Scratch scratch;
+  compile(scratch, "gcc -fno-omit-frame-pointer", "shapes.c");
+  CHECK(stacks_of(scratch,
+                  "phost trace --format json -o out --call-graph fp -e getppid -e "
+                  "probe_program:mark ./program deep") ==
+        Lines{"mark descend*3000 deep main libc _start: complete",
+              "libc mark descend*3000 deep main libc _start: complete"});
+}
+
 TEST_CASE(".debug_frame in a separate debug file") {
   SKIP_UNLESS(can_trace(), "tracing needs root");
   const Scratch scratch;
