@@ -31,8 +31,7 @@ void Module::describe(uint64_t offset, uint32_t detail, Names& names,
   if (!address) {
     return;
   }
-  const SymbolTable::Entry* symbol = symbols_.find(*address);
-  if (symbol == nullptr && is_in_plt(*file_, *address)) {
+  if (is_in_plt(*file_, *address)) {
     if (!plt_) {
       plt_ = file_->has_changed() ? AddressIndex<const char*>() : read_plt(host_, *file_, symbols_);
     }
@@ -42,6 +41,7 @@ void Module::describe(uint64_t offset, uint32_t detail, Names& names,
     }
     return;
   }
+  const SymbolTable::Entry* symbol = symbols_.find(*address);
   if (DebugInfo* info = detail != 0 || symbol == nullptr ? debug_info() : nullptr) {
     info->describe(*address, detail, out);
   }

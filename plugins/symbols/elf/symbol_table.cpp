@@ -84,10 +84,8 @@ void SymbolTable::read(const elf::File& file, uint32_t table_type, std::vector<L
       continue;
     }
     const std::string_view name = linked_text(file, *table, entry.st_name);
-    // Assemblers and linkers leave marks such as "$x", ".Lend" and "puts$plt".
-    if (name.empty() ||
-        (type == STT_NOTYPE && (name[0] == '.' || name.find('$') != std::string_view::npos)) ||
-        name.ends_with("$plt") || name.ends_with("$pltgot")) {
+    // Assemblers leave marks such as "$x" and ".Lend".
+    if (name.empty() || (type == STT_NOTYPE && (name[0] == '.' || name[0] == '$'))) {
       continue;
     }
     GElf_Versym version = 0;
