@@ -8,6 +8,7 @@
 #include <csignal>
 #include <filesystem>
 #include <phost/cxx/plugin.hpp>
+#include <phost/cxx/reader.hpp>
 
 #include "cli/values.hpp"
 #include "target/output_readers.hpp"
@@ -103,6 +104,10 @@ void Target::prepare(const std::vector<std::string>& words, int output_fd, bool 
   } else if (workload_ && !chosen()) {
     target_.kind = PHOST_TARGET_WORKLOAD;
     pids_ = {workload_->pid()};
+    target_.context = &*workload_;
+    target_.prepare_ptrace = [](const phost_target* target, phost_bytes filter) {
+      static_cast<Workload*>(target->context)->prepare_ptrace(as_text(as_span(filter)));
+    };
   } else {
     target_.kind = PHOST_TARGET_SYSTEM;
     std::ranges::copy(output_readers(output_fd), std::back_inserter(excluded_));

@@ -1,10 +1,14 @@
 #include "target/workload.hpp"
 
 #include <Poco/StringTokenizer.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -46,9 +50,42 @@ std::string find_program(const std::string& name) {
   throw WorkloadError(name, problem);
 }
 
+// Each order to the held child is one message: a letter, and for `ptrace_order` a filter.
+constexpr char go_order = '!';
+constexpr char ptrace_order = 'p';
+
+// Without CAP_SYS_ADMIN the kernel takes a filter only from a process that gives up gaining
+// privileges. If it takes none, the tracer notices and stops at every call.
+void install_filter(const sock_fprog& filter) {
+  const auto install = [&filter] {
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter);
+  };
+  if (install() != 0 && errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0) {
+    install();
+  }
+}
+
+// Returns false if phost ends first.
+bool await_release(int channel) {
+  sock_filter instructions[BPF_MAXINSNS];
+  sock_fprog filter{0, instructions};
+  char order = 0;
+  iovec parts[] = {{&order, 1}, {instructions, sizeof instructions}};
+  ssize_t length = 0;
+  while ((length = readv(channel, parts, 2)) > 0 && order == ptrace_order) {
+    filter.len = static_cast<uint16_t>((length - 1) / sizeof(sock_filter));
+    prctl(PR_SET_PTRACER, getppid(), 0, 0, 0);
+    send(channel, &order, 1, MSG_NOSIGNAL);
+  }
+  prctl(PR_SET_PTRACER, 0, 0, 0, 0);
+  if (filter.len != 0) {
+    install_filter(filter);
+  }
+  return length > 0;
+}
+
 [[noreturn]] void run_child(int channel, const char* program, char* const* arguments) {
-  char go = 0;
-  if (read(channel, &go, 1) == 1) {
+  if (await_release(channel)) {
     execvp(program, arguments);
     const int problem = errno;
     send(channel, &problem, sizeof problem, MSG_NOSIGNAL);
@@ -80,7 +117,7 @@ Workload::Workload(const std::vector<std::string>& words, bool quiet_stdout)
   arguments.push_back(nullptr);
 
   int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
     throw os_error("cannot start the workload");
   }
   channel_ = Descriptor(ends[0]);
@@ -107,9 +144,16 @@ Workload::~Workload() {
   }
 }
 
+void Workload::prepare_ptrace(std::string_view filter) {
+  std::string order(1, ptrace_order);
+  order += filter;
+  send(channel_.get(), order.data(), order.size(), MSG_NOSIGNAL);
+  TEMP_FAILURE_RETRY(recv(channel_.get(), order.data(), 1, 0));
+}
+
 void Workload::release() {
   released_ = true;
-  send(channel_.get(), "!", 1, MSG_NOSIGNAL);
+  send(channel_.get(), &go_order, 1, MSG_NOSIGNAL);
 }
 
 void Workload::signal(int number) const {

@@ -34,6 +34,8 @@ class Workload {
   // Readable once the process has ended.
   [[nodiscard]] int end_fd() const { return process_.get(); }
 
+  // As phost_target describes it.
+  void prepare_ptrace(std::string_view filter);
   void release();
   void signal(int number) const;
   [[nodiscard]] bool wait_for_end(int milliseconds) const;

@@ -29,6 +29,12 @@ typedef struct phost_target {
   uint32_t inherit;        /* 1 to follow new child processes */
   /* How long to spend on reading one running process's mappings. */
   uint32_t proc_map_timeout_ms;
+  /* Null unless the target is a workload. Until its exec, lets phost's other children trace it
+   * where Yama allows only ancestors. If `filter` is not empty, it is an array of struct
+   * sock_filter that the workload tries to install for seccomp just before its exec. The last
+   * call counts. Set-up only. */
+  void (*prepare_ptrace)(const struct phost_target* target, phost_bytes filter);
+  void* context; /* the host's own */
 } phost_target;
 
 #endif

@@ -1,0 +1,42 @@
+#include "tracee.hpp"
+
+#include <fcntl.h>
+#include <sys/uio.h>
+
+#include <algorithm>
+
+namespace phost::tracing {
+
+std::string Tracee::proc_path(const char* name) const {
+  return "/proc/" + std::to_string(tid_) + "/" + name;
+}
+
+size_t Tracee::read_memory(uint64_t address, std::span<uint8_t> into) const {
+  const iovec local{into.data(), into.size()};
+  const iovec remote{reinterpret_cast<void*>(address), into.size()};
+  return std::max<ssize_t>(process_vm_readv(tid_, &local, 1, &remote, 1, 0), 0);
+}
+
+size_t Tracee::read_descriptor_link(int32_t fd, std::span<uint8_t> into) {
+  if (!descriptors_) {
+    descriptors_ = Descriptor(open(proc_path("fd").c_str(), O_PATH | O_DIRECTORY));
+  }
+  return std::max<ssize_t>(readlinkat(descriptors_.get(), std::to_string(fd).c_str(),
+                                      reinterpret_cast<char*>(into.data()), into.size()),
+                           0);
+}
+
+bool Tracee::refresh_comm() {
+  if (!comm_file_) {
+    comm_file_ = Descriptor(open(proc_path("comm").c_str(), O_RDONLY));
+  }
+  Comm current{};
+  const ssize_t length = pread(comm_file_.get(), current.data(), current.size(), 0);
+  if (length <= 0) {
+    return false;
+  }
+  current[length - 1] = '\0';  // the newline
+  return std::exchange(comm_, current) != current;
+}
+
+}  // namespace phost::tracing
