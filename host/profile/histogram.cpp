@@ -75,7 +75,9 @@ class Histogram::Builder {
   struct Step {
     uint32_t place;
     uint32_t label;
-    auto operator<=>(const Step&) const = default;
+    bool operator<(Step other) const {
+      return std::tie(place, label) < std::tie(other.place, other.label);
+    }
   };
   // Chains come in order of who ran them, so a place has one row at a time.
   struct Current {

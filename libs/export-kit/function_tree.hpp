@@ -5,6 +5,7 @@
 
 #include <phost/cxx/numbering.hpp>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -25,7 +26,9 @@ class FunctionTree {
     std::string_view name;
     std::string_view object;
     Kind kind = Kind::label;
-    auto operator<=>(const Function&) const = default;
+    bool operator<(const Function& other) const {
+      return std::tie(name, object, kind) < std::tie(other.name, other.object, other.kind);
+    }
   };
   struct Node {
     NodeId parent;  // lower than the node's own id

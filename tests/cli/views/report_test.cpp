@@ -20,16 +20,17 @@ TEST_CASE("report's tables are perf's") {
   const std::string report = "report --stdio --no-inline -n ";
   check_like_perf(scratch, report + "-i flat.data --show-total-period --sort comm,cpu,dso",
                   R"(sed -E 's/ +$//; /^# (To display|Samples|.Tip|.Cannot)|^#?$/d' | sort)");
+  const std::string flat = report + "-i flat.data ";
+  const std::string random = report + "-i random.data -g none ";
   for (const std::string options :
        {"--percent-limit 10", "--sort srcline -S touch,right", "--sort srcfile -S touch,right",
         "--sort sym --dsos faults --percentage relative"}) {
-    check_like_perf(scratch, report + "-i flat.data " + options, rows);
+    check_like_perf(scratch, flat + options, rows);
   }
   for (const std::string options : {"--sort pid", "--sort comm", "--sort sym --percent-limit 3"}) {
-    check_like_perf(scratch, report + "-i random.data -g none " + options, rows);
+    check_like_perf(scratch, random + options, rows);
   }
-  check_like_perf(scratch,
-                  report + "-i random.data -g none --no-children -c child --percent-limit 3",
+  check_like_perf(scratch, random + "--no-children -c child --percent-limit 3",
                   body + " | awk '{ print $1, $2, $NF }' | sort");
 }
 

@@ -16,11 +16,11 @@ TEST_CASE("script prints what perf prints") {
   NEED_RECORDINGS();
   for (const std::string options :
        {"-F -addr", "-F +pid,-addr --ns", "-F tid,time,ip,sym", "-F sw:-cpu,-period,-addr",
-        "-F comm,event,addr", "-F time --reltime", "-F time --deltatime",
-        "-F ip,sym,dso -S touch,right"}) {
-    const std::string scope = options.find("time") == 3 ? "" : " --dsos $PWD/faults";
-    check_like_perf(scratch, "script -i flat.data " + options + scope, squeezed);
+        "-F comm,event,addr", "-F ip,sym,dso -S touch,right"}) {
+    check_like_perf(scratch, "script -i flat.data --dsos $PWD/faults " + options, squeezed);
   }
+  check_like_perf(scratch, "script -i flat.data -F time --reltime", squeezed);
+  check_like_perf(scratch, "script -i flat.data -F time --deltatime", squeezed);
   check_like_perf(scratch, "script -i fp.data --no-inline -S touch", own_frames);
   check_like_perf(scratch, "script -i fp.data --no-inline -S touch --max-stack 2", own_frames);
   check_like_perf(scratch, "script -i fp.data -G -S touch", squeezed);

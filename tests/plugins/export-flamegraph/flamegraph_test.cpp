@@ -48,7 +48,7 @@ TEST_CASE("the graph zooms, searches and narrows to a time range") {
           print(textOf("summary"));
           print(drawn(), textOf("selection"));
           print(textOf("hottest"));
-          pointAt("parse", "pointermove");   print(textOf("tooltip"));
+          pointAt("parse", "pointermove");   print(textOf("tooltip").replace("|Every", "\nEvery"));
           pointAt("write", "click");         print("zoom", drawn());
           pointAt("main", "click");          print("out", drawn());
           enter("search", "PARS");           print("search", textOf("matched"), textOf("hottest"));
@@ -68,7 +68,7 @@ TEST_CASE("the graph zooms, searches and narrows to a time range") {
                    "clock, faults · 1,001 samples over 999.2 ms · 9 lost",
                    "all,app,main,parse,write,parse,copy,copy 1 s in 1,000 samples",
                    "copy|90.0%|90.0%|write|10.0%|40.0%",
-                   "parse|/bin/app|Here: 60.0%, 600 ms in 600 samples|"
+                   "parse|/bin/app|Here: 60.0%, 600 ms in 600 samples",
                    "Everywhere: 60.0% total, 0.0% self",
                    "zoom all,app,main,write,copy",
                    "out all,app,main,parse,write,parse,copy,copy",
