@@ -6,7 +6,7 @@ from trace_rows import PROGRAMS
 # With -N there is no build-id cache, so nothing is cached for either tool.
 RECORD = (
     "perf record -q -N -e task-clock:u -F 9999 -m 32M --call-graph dwarf -o python.data"
-    f" /usr/bin/python3.11 '{PROGRAMS}/nested_calls.py' 4 2>/dev/null"
+    f" /usr/bin/python3.11 '{PROGRAMS}/nested_calls.py' 4.15 2>/dev/null"
 )
 SAMPLES = "perf report -i python.data --stats | awk '/SAMPLE events/ { print $3; exit }'"
 
