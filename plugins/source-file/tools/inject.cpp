@@ -132,14 +132,14 @@ class Injector {
   }
 
   [[nodiscard]] std::unique_ptr<elf::File> open(const BuildIdEntry& entry, bool same_kernel) const {
-    const phost_object object{
-        .size = sizeof object,
-        .kind = entry.path == "[vdso]" ? PHOST_OBJECT_VDSO : PHOST_OBJECT_FILE,
-        .flags = same_kernel ? uint32_t{PHOST_OBJECT_LIVE} : 0,
-        .path = entry.path.c_str(),
-        .build_id = entry.id,
-        .fd = -1,
-        .root_fd = -1};
+    const bool vdso = entry.path == "[vdso]";
+    const phost_object object{.size = sizeof object,
+                              .kind = vdso ? PHOST_OBJECT_VDSO : PHOST_OBJECT_FILE,
+                              .flags = vdso && same_kernel ? uint32_t{PHOST_OBJECT_LIVE} : 0,
+                              .path = entry.path.c_str(),
+                              .build_id = entry.id,
+                              .fd = -1,
+                              .root_fd = -1};
     return locator_.open(object, sizeof(void*));
   }
 
