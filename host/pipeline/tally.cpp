@@ -19,7 +19,7 @@ constexpr Reason reasons[] = {
     {"max-stack", ""},
     {"copy-too-short",
      "the stack is deeper than its copy; as root BPF copies up to 8 MiB, and --call-graph "
-     "dwarf,BYTES sets the limit"},
+     "dwarf,BYTES sets the limit; Go's stack switches need record --call-graph fp"},
     {"no-mapping",
      "a return address lies in no mapping; use --call-graph dwarf, or rebuild with "
      "-fno-omit-frame-pointer"},
@@ -39,6 +39,14 @@ constexpr Reason reasons[] = {
 
 const Reason& reason_of(uint32_t end) {
   return reasons[end < std::size(reasons) ? end : uint32_t{PHOST_STACK_UNVERIFIED}];
+}
+
+std::string_view remedy_for(uint32_t end, const phost_object* last) {
+  if (end == PHOST_STACK_NO_UNWIND_INFO && last != nullptr &&
+      last->kind == PHOST_OBJECT_ANONYMOUS) {
+    return "generated code must keep frame pointers; run Java with -XX:+PreserveFramePointer";
+  }
+  return reason_of(end).remedy;
 }
 
 }  // namespace
@@ -73,10 +81,10 @@ std::vector<std::string> Tally::summary() const {
   std::ranges::stable_sort(worst, std::greater(), [](const auto& stop) { return stop.second; });
   worst.resize(std::min(worst.size(), most_reasons));
   for (const auto& [where, count] : worst) {
-    const Reason& reason = reason_of(where.first);
-    lines.push_back(fmt::format(
-        "  {} end with {}{}: {}", count, reason.name,
-        where.second != nullptr ? fmt::format(" in {}", where.second->path) : "", reason.remedy));
+    lines.push_back(
+        fmt::format("  {} end with {}{}: {}", count, stack_end_name(where.first),
+                    where.second != nullptr ? fmt::format(" in {}", where.second->path) : "",
+                    remedy_for(where.first, where.second)));
   }
   return lines;
 }

@@ -148,7 +148,7 @@ TEST_CASE("code with no CFI") {
     CHECK(traced_stacks(scratch, "./program bare 2>summary") ==
           Lines{"libc mark unnamed: no-unwind-info"});
     CHECK_THAT(scratch.read("summary"),
-               Catch::Contains("1 of 1 stacks") && Catch::Contains("-fno-omit-frame-pointer"));
+               Catch::Contains("1 of 1 stacks") && Catch::Contains("-XX:+PreserveFramePointer"));
   }
 }
 
