@@ -1,9 +1,12 @@
 #include "file_source.hpp"
 
+#include <sys/utsname.h>
+
 #include <algorithm>
 #include <climits>
 
 #include "elf-object/build_id.hpp"
+#include "elf-object/locator.hpp"
 #include "tools/header_text.hpp"
 
 namespace phost::file {
@@ -21,11 +24,23 @@ phost_mapped& detail_of(const phost_event& mapping) {
   return *const_cast<phost_mapped*>(static_cast<const phost_mapped*>(mapping.detail));
 }
 
+phost_build_id own_vdso_id(const phost_host& host) {
+  const phost_object vdso{.size = sizeof vdso,
+                          .kind = PHOST_OBJECT_VDSO,
+                          .flags = PHOST_OBJECT_LIVE,
+                          .path = "[vdso]",
+                          .fd = -1,
+                          .root_fd = -1};
+  const std::unique_ptr<elf::File> file = elf::Locator(host).open(vdso, sizeof(void*));
+  return file ? file->build_id() : phost_build_id{};
+}
+
 }  // namespace
 
 FileSource::FileSource(const phost_host& host, const phost_source_request& request,
                        phost_source_info& info)
-    : request_(request),
+    : host_(host),
+      request_(request),
       recording_(host, request.path != nullptr ? request.path : "perf.data"),
       restorer_(host, recording_.header().encoding),
       description_(header_lines(recording_)) {
@@ -180,11 +195,30 @@ void FileSource::add_build_id(phost_event& mapping) {
   }
 
   phost_mapped& mapped = detail_of(mapping);
-  const auto found = build_ids_.find(
-      build_id_name(as_text(as_span(mapping.payload)), mapped.start, recording_.abi()));
-  if (mapped.build_id.length == 0 && found != build_ids_.end()) {
-    mapped.build_id = found->second;
+  const std::string_view name =
+      build_id_name(as_text(as_span(mapping.payload)), mapped.start, recording_.abi());
+  if (mapped.build_id.length == 0) {
+    // perf 7.2 records none for the vdso, which is a part of its kernel.
+    if (name == "[vdso]" && !build_ids_.contains(name)) {
+      build_ids_.emplace(name, is_running_kernel() ? own_vdso_id(host_) : phost_build_id{});
+    }
+    const auto found = build_ids_.find(name);
+    mapped.build_id = found != build_ids_.end() ? found->second : phost_build_id{};
   }
+  if (name == kernel_name) {
+    kernel_id_ = mapped.build_id;
+  }
+}
+
+bool FileSource::is_running_kernel() const {
+  if (kernel_id_.length != 0) {
+    return elf::same_build(kernel_id_, elf::running_build_id(kernel_name));
+  }
+  utsname system{};
+  uname(&system);
+  const Header& header = recording_.header();
+  return header.feature_text(feature::hostname) == system.nodename &&
+         header.feature_text(feature::os_release) == system.release;
 }
 
 void FileSource::add_namespace_pid(const Record& record, phost_event& mapping) const {

@@ -25,9 +25,11 @@ class FileSource {
   bool make_syscall(const EventType& type, const Restorer::Extras& extras, phost_event& event);
   [[nodiscard]] bool is_wanted(const phost_abi* abi, uint32_t number) const;
   void add_build_id(phost_event& mapping);
+  [[nodiscard]] bool is_running_kernel() const;
   void add_namespace_pid(const Record& record, phost_event& mapping) const;
   void add_unplaced_loss();
 
+  const phost_host& host_;
   const phost_source_request& request_;
   Recording recording_;
   Restorer restorer_;
@@ -38,6 +40,7 @@ class FileSource {
   std::set<std::pair<const phost_abi*, uint32_t>> planned_;
   std::set<int32_t> entry_skipped_;  // threads in a call that is not wanted
   std::map<std::string, phost_build_id, std::less<>> build_ids_;
+  phost_build_id kernel_id_{};
   size_t build_ids_seen_ = 0;
   uint64_t placed_loss_ = 0;
   uint64_t total_loss_ = 0;

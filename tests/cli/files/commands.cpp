@@ -73,6 +73,15 @@ TEST_CASE("inject adds the build-ids of the objects that were hit, or of all") {
              Contains("spin") && !Contains("spin_here"));
 }
 
+TEST_CASE("stacks pass through the vdso in a recording that does not identify it") {
+  const Scratch scratch;
+  SKIP_UNLESS(prepare(scratch), "perf cannot sample here");
+  scratch.output(record_with("perf") + "-B --call-graph dwarf ./spin");
+  CHECK(scratch.output("phost script --format json | jq -s -c '[.[] | "
+                       "select(.stack[0].object == \"[vdso]\") | .stack_end] | unique'") ==
+        "[\"complete\"]\n");
+}
+
 TEST_CASE("evlist and buildid-list print what perf prints") {
   const Scratch scratch;
   SKIP_UNLESS(prepare(scratch), "perf cannot sample here");
