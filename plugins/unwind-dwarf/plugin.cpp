@@ -21,7 +21,10 @@ class DwarfUnwinder {
       return PHOST_STACK_NO_REGISTERS;
     }
     FrameList frames(rules_.of(*job.abi), job);
-    return Walker(frames, engine_.get()).finish();
+    const uint32_t end = Walker(frames, engine_.get()).finish();
+    // In the middle of an exec, the old registers outlive the stack that they point to.
+    const bool stack_is_gone = end == PHOST_STACK_COPY_TOO_SHORT && job.sample->memory_count == 0;
+    return stack_is_gone ? uint32_t{PHOST_STACK_NO_REGISTERS} : end;
   }
 
  private:

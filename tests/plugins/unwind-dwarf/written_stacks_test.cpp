@@ -135,7 +135,10 @@ TEST_CASE("x86-64 stacks") {
     CHECK(unwinder.unwind(snapshot) ==
           Stack{{code["leaf"], code["neighbour"], root}, "!rr", PHOST_STACK_COMPLETE});
   }
-  SECTION("no registers") {
+  SECTION("no user state") {
+    Snapshot in_exec = at("leaf", {});
+    in_exec.memory.clear();
+    CHECK(unwinder.unwind(in_exec) == Stack{{code["leaf"]}, "!", PHOST_STACK_NO_REGISTERS});
     CHECK(unwinder.unwind({.abi = &x86_64()}) == Stack{{}, "", PHOST_STACK_NO_REGISTERS});
   }
 }
