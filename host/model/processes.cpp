@@ -76,6 +76,11 @@ const phost_object* Processes::map(const phost_event& event) {
   } else if (Objects::is_generated(path)) {
     if (process.generated == nullptr) {
       process.generated = objects_.generated(event.pid, mapped.namespace_pid, nullptr);
+    } else if (mapped.namespace_pid != 0 &&
+               mapped.namespace_pid != process.generated->namespace_pid) {
+      // A recorded jitdump came first, and its mapping does not hold the process's own pid.
+      process.generated =
+          objects_.generated(event.pid, mapped.namespace_pid, process.generated->jitdump);
     }
     mapping.object = process.generated;
     mapping.offset = mapping.start;
