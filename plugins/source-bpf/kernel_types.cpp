@@ -3,6 +3,7 @@
 #include <bpf/btf.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <memory>
 #include <phost/cxx/error.hpp>
 #include <string_view>
@@ -58,24 +59,32 @@ std::optional<KernelTypes> read_kernel_types() {
   }
 
   KernelTypes found;
-  std::unordered_map<std::string_view, const btf_type*> structures;
+  std::unordered_map<std::string_view, uint32_t> structures{{"path", 0}, {"pt_regs", 0}};
   for (const Field& field : wanted_fields) {
-    structures[field.structure] = nullptr;
+    structures[field.structure] = 0;
   }
   for (uint32_t id = 1, count = btf__type_cnt(types.get()); id < count; ++id) {
     const btf_type* type = btf__type_by_id(types.get(), id);
     if (btf_is_struct(type)) {
       const auto wanted = structures.find(btf__name_by_offset(types.get(), type->name_off));
-      if (wanted != structures.end() && wanted->second == nullptr) {
-        wanted->second = type;
+      if (wanted != structures.end() && wanted->second == 0) {
+        wanted->second = id;
       }
     } else if (btf_is_typedef(type)) {
       found.has_prepare_exec |= std::string_view("btf_trace_sched_prepare_exec") ==
                                 btf__name_by_offset(types.get(), type->name_off);
+    } else if (btf_is_func(type) && std::strcmp(btf__name_by_offset(types.get(), type->name_off),
+                                                "bpf_rdonly_cast") == 0) {
+      found.casts.function = id;
     }
   }
+  if (found.casts.function != 0) {
+    found.casts = {found.casts.function, structures["dentry"], structures["mount"],
+                   structures["path"], structures["pt_regs"]};
+  }
   for (const Field& field : wanted_fields) {
-    const auto offset = offset_of(types.get(), structures[field.structure], field.member);
+    const auto offset = offset_of(
+        types.get(), btf__type_by_id(types.get(), structures[field.structure]), field.member);
     if (!offset && field.required) {
       throw Error(PHOST_UNSUPPORTED,
                   "this kernel's struct " + std::string(field.structure) + " has no member " +

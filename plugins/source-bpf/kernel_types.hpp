@@ -9,6 +9,7 @@ namespace phost::bpf {
 
 struct KernelTypes {
   kernel_fields fields{};
+  kernel_casts casts{};
   bool has_prepare_exec = false;  // the tracepoint sched_prepare_exec
 };
 

@@ -61,11 +61,8 @@ Programs::Programs(const phost_host& host, const phost_source_request& request)
   }
   require_permission();
   const std::optional<KernelTypes> types = read_kernel_types();
-  object_.reset(phost_bpf__open());
-  if (!object_) {
-    throw refusal("cannot open the BPF programs", errno);
-  }
-  const config settings = make_config(request, types ? &types->fields : nullptr);
+  open_object(types ? types->casts.function : 0);
+  const config settings = make_config(request, types);
   std::memcpy(const_cast<config*>(&object_->rodata->config), &settings, sizeof settings);
   choose_programs(types && types->has_prepare_exec);
   size_maps();
@@ -77,6 +74,33 @@ Programs::Programs(const phost_host& host, const phost_source_request& request)
 Programs::~Programs() {
   for (const phost_event_type* type : attached_types_) {
     perf_events_->detach_program(type);
+  }
+}
+
+void Programs::open_object(uint32_t cast_function) {
+  size_t size = 0;
+  const auto* original = static_cast<const char*>(phost_bpf__elf_bytes(&size));
+  image_.assign(original, size);
+  const bpf_insn placeholder{.code = BPF_JMP | BPF_CALL, .imm = CAST_PLACEHOLDER};
+  const bpf_insn cast{.code = BPF_JMP | BPF_CALL,
+                      .src_reg = BPF_PSEUDO_KFUNC_CALL,
+                      .imm = static_cast<int32_t>(cast_function)};
+  const auto bytes_of = [](const bpf_insn& instruction) {
+    return std::string_view(reinterpret_cast<const char*>(&instruction), sizeof instruction);
+  };
+  for (size_t at = 0;
+       cast_function != 0 && (at = image_.find(bytes_of(placeholder), at)) != std::string::npos;) {
+    image_.replace(at, sizeof cast, bytes_of(cast));
+  }
+
+  // What phost_bpf__open does, but for the image.
+  object_.reset(static_cast<phost_bpf*>(calloc(1, sizeof(phost_bpf))));
+  if (!object_ || phost_bpf__create_skeleton(object_.get()) != 0) {
+    throw std::bad_alloc();
+  }
+  object_->skeleton->data = image_.data();
+  if (const int result = bpf_object__open_skeleton(object_->skeleton, nullptr); result != 0) {
+    throw refusal("cannot open the BPF programs", -result);
   }
 }
 

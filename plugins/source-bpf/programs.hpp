@@ -5,6 +5,7 @@
 #include <phost/source.h>
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "bpf/shared.h"
@@ -35,6 +36,7 @@ class Programs {
   [[nodiscard]] uint64_t skipped_runs() const;
 
  private:
+  void open_object(uint32_t cast_function);
   void choose_programs(bool has_prepare_exec);
   void size_maps();
   void load();
@@ -42,6 +44,7 @@ class Programs {
 
   const phost_host& host_;
   const phost_source_request& request_;
+  std::string image_;  // of the object, which libbpf reads in place
   std::unique_ptr<phost_bpf, void (*)(phost_bpf*)> object_;
   const phost_perf_events* perf_events_ = nullptr;
   std::vector<const phost_event_type*> attached_types_;

@@ -73,13 +73,23 @@ void size_stacks(const phost_source_request& request, config& out) {
   out.foreign_stack_limit = whole && out.has_btf != 0 ? mebibyte / 2 : out.stack_limit;
 }
 
+phost_capture_rule spelled_out(phost_capture_rule rule) {
+  for (phost_operand* operand : {&rule.address, &rule.length}) {
+    operand->width = operand->width != 0 ? operand->width : 8;
+    operand->value = operand->from == PHOST_FROM_RESULT ? RESULT_SLOT : operand->value;
+  }
+  rule.scale = std::max<uint16_t>(rule.scale, 1);
+  return rule;
+}
+
 }  // namespace
 
-config make_config(const phost_source_request& request, const kernel_fields* fields) {
+config make_config(const phost_source_request& request, const std::optional<KernelTypes>& types) {
   config out{};
-  if (fields != nullptr) {
+  if (types) {
     out.has_btf = 1;
-    out.fields = *fields;
+    out.fields = types->fields;
+    out.casts = types->casts;
   }
   describe_machine(request, out);
   describe_target(*request.target, out);
@@ -123,10 +133,11 @@ void fill_tables(const phost_source_request& request, tables& out) {
     }
     plan& added = out.plans[plan_count++];
     std::ranges::copy(given.selectors, added.selectors);
+    added.has_selectors = std::ranges::any_of(given.selectors, &phost_selector::mask);
     added.first_rule = rule_count;
     added.rule_count = given.rule_count;
     for (const phost_capture_rule& rule : std::span(given.rules, given.rule_count)) {
-      out.rules[rule_count++] = rule;
+      out.rules[rule_count++] = spelled_out(rule);
       added.phases |= 1U << rule.when;
     }
   }

@@ -4,11 +4,11 @@
 #include <phost/source.h>
 
 #include "bpf/shared.h"
+#include "kernel_types.hpp"
 
 namespace phost::bpf {
 
-// `fields` is null on a kernel without BTF.
-config make_config(const phost_source_request& request, const kernel_fields* fields);
+config make_config(const phost_source_request& request, const std::optional<KernelTypes>& types);
 
 // `out` starts as zeros. Throws if the plans do not fit.
 void fill_tables(const phost_source_request& request, tables& out);

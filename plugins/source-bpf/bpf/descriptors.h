@@ -13,24 +13,27 @@
 
 enum { FAMILY_UNIX = 1, FAMILY_INET = 2, FAMILY_INET6 = 10 };
 
-static __always_inline void enter_mount(struct path_walk* walk, uint64_t vfsmount) {
-  walk->mount = vfsmount;
-  bpf_probe_read_kernel(walk->mount_head, OFFSET(mount, mnt) + OFFSET(vfsmount, mnt_root) + 8,
-                        (const char*)vfsmount - OFFSET(mount, mnt));
+/* Views of the walk's place, for LOAD. */
+static __always_inline const char* mount_of(struct path_walk* walk) {
+  return view_of(walk->mount - OFFSET(mount, mnt), config.casts.mount, walk->mount_head,
+                 OFFSET(mount, mnt) + OFFSET(vfsmount, mnt_root) + 8);
 }
 
-static __always_inline uint64_t root_of_mount(const struct path_walk* walk) {
-  return LOAD(uint64_t, (const char*)walk->mount_head + OFFSET(mount, mnt), vfsmount, mnt_root);
+static __always_inline const char* dentry_of(struct path_walk* walk) {
+  return view_of(walk->dentry, config.casts.dentry, walk->dentry_head,
+                 OFFSET(dentry, d_name) + OFFSET(qstr, name) + 8);
 }
 
-static __always_inline void enter_dentry(struct path_walk* walk, uint64_t dentry) {
-  walk->dentry = dentry;
-  bpf_probe_read_kernel(walk->dentry_head, OFFSET(dentry, d_name) + OFFSET(qstr, name) + 8,
-                        (const char*)dentry);
+static __always_inline uint64_t root_of(const char* mount) {
+  return LOAD(uint64_t, mount + OFFSET(mount, mnt), vfsmount, mnt_root);
 }
 
-static __always_inline const char* name_of_dentry(const struct path_walk* walk) {
-  return LOAD(const char*, (const char*)walk->dentry_head + OFFSET(dentry, d_name), qstr, name);
+static __always_inline const char* name_of(const char* dentry) {
+  return LOAD(const char*, dentry + OFFSET(dentry, d_name), qstr, name);
+}
+
+static __always_inline bool at_root(const struct path_walk* walk) {
+  return walk->dentry == walk->root_dentry && walk->mount == walk->root_mount;
 }
 
 /* Goes up one directory or one mount. */
@@ -38,52 +41,41 @@ __noinline int path_step(struct path_walk* walk) {
   if (!walk) {
     return 0;
   }
-  uint64_t next = LOAD(uint64_t, walk->dentry_head, dentry, d_parent);
-  if (walk->dentry == root_of_mount(walk)) {
-    const uint64_t parent =
-        LOAD(uint64_t, walk->mount_head, mount, mnt_parent) + OFFSET(mount, mnt);
-    if (parent == walk->mount) {
-      walk->whole = 1;
-      return 0;
-    }
-    next = LOAD(uint64_t, walk->mount_head, mount, mnt_mountpoint);
-    enter_mount(walk, parent);
-  } else if (next == walk->dentry) {
-    walk->whole = 1;
-    return 0;
-  } else {
-    const uint32_t length =
-        LOAD(uint32_t, (const char*)walk->dentry_head + OFFSET(dentry, d_name), qstr, len) &
-        MAX_NAME;
-    if (walk->start <= length) {
-      return 0;
-    }
-    walk->start -= length + 1;
-    char* to = walk->text + (walk->start & (MAX_PATH - 1));
-    *to = '/';
-    bpf_probe_read_kernel(to + 1, length, name_of_dentry(walk));
+  const char* mount = mount_of(walk);
+  if (walk->dentry == root_of(mount)) {
+    const uint64_t left = walk->mount;
+    walk->dentry = LOAD(uint64_t, mount, mount, mnt_mountpoint);
+    walk->mount = LOAD(uint64_t, mount, mount, mnt_parent) + OFFSET(mount, mnt);
+    walk->whole = walk->mount == left || at_root(walk);
+    return !walk->whole;
   }
-  walk->whole = next == walk->root_dentry && walk->mount == walk->root_mount;
-  if (walk->whole) {
+  const char* dentry = dentry_of(walk);
+  const uint64_t parent = LOAD(uint64_t, dentry, dentry, d_parent);
+  const uint32_t length = LOAD(uint32_t, dentry + OFFSET(dentry, d_name), qstr, len) & MAX_NAME;
+  if (parent == walk->dentry || walk->start <= length) {
+    walk->whole = parent == walk->dentry;
     return 0;
   }
-  enter_dentry(walk, next);
-  return 1;
+  walk->start -= length + 1;
+  char* to = walk->text + (walk->start & (MAX_PATH - 1));
+  *to = '/';
+  bpf_probe_read_kernel(to + 1, length, name_of(dentry));
+  walk->dentry = parent;
+  walk->whole = at_root(walk);
+  return !walk->whole;
 }
 DEFINE_REPEAT(path_steps, path_step, 16, struct path_walk*)
 
 /* The path from the process's own root. */
-static __always_inline int capture_path(struct scratch* scratch) {
+static __always_inline int capture_path(struct scratch* scratch, bool is_deleted) {
   struct path_walk* walk = &scratch->path;
   const void* fs = LOAD(const void*, bpf_get_current_task_btf(), task_struct, fs);
   const uint64_t* root = &LOAD(uint64_t, fs, fs_struct, root);
   walk->root_mount = root[0];
   walk->root_dentry = root[1];
-  walk->whole = walk->dentry == walk->root_dentry && walk->mount == walk->root_mount;
+  walk->whole = at_root(walk);
   walk->start = MAX_PATH;
-  /* An unlinked file is in no hash chain: the second pointer of its d_hash is null. */
-  if (!(&LOAD(uint64_t, walk->dentry_head, dentry, d_hash))[1] &&
-      LOAD(uint64_t, walk->dentry_head, dentry, d_parent) != walk->dentry) {
+  if (is_deleted) {
     walk->start -= sizeof DELETED - 1;
     __builtin_memcpy(walk->text + MAX_PATH - (sizeof DELETED - 1), DELETED, sizeof DELETED - 1);
   }
@@ -97,8 +89,9 @@ static __always_inline int capture_path(struct scratch* scratch) {
     walk->text[--walk->start & (MAX_PATH - 1)] = '/';
   }
   scratch->length = MAX_PATH - walk->start;
-  return !bpf_probe_read_kernel(capture_bytes(scratch), at_most(scratch->length, MAX_PATH),
-                                walk->text + (walk->start & (MAX_PATH - 1)));
+  copy_words(capture_bytes(scratch), walk->text + (walk->start & (MAX_PATH - 1)),
+             at_most(scratch->length, MAX_PATH));
+  return 1;
 }
 
 static __always_inline uint64_t inode_number(uint64_t file) {
@@ -161,7 +154,7 @@ __noinline int capture_pseudo_file(struct scratch* scratch, uint64_t file) {
   const uint64_t inode = READ(uint64_t, file, file, f_inode);
   const uint64_t number = READ(uint64_t, inode, inode, i_ino);
   const uint64_t magic = READ(uint64_t, READ(uint64_t, inode, inode, i_sb), super_block, s_magic);
-  const char* name = name_of_dentry(&scratch->path);
+  const char* name = name_of(dentry_of(&scratch->path));
   char* out = (char*)capture_bytes(scratch);
   long size;
   if (magic == SOCKFS_MAGIC) {
@@ -200,15 +193,17 @@ static __always_inline int capture_descriptor(struct scratch* scratch) {
     return 0;
   }
   struct path_walk* walk = &scratch->path;
-  uint64_t path[2];
-  copy_member(path, sizeof path, file, OFFSET(file, f_path));
-  enter_mount(walk, path[0]);
-  enter_dentry(walk, path[1]);
-  if (LOAD(uint64_t, walk->dentry_head, dentry, d_parent) == path[1] &&
-      root_of_mount(walk) != path[1]) {
+  uint64_t copy[2];
+  const uint64_t* path = view_of(file + OFFSET(file, f_path), config.casts.path, copy, sizeof copy);
+  walk->mount = path[0];
+  walk->dentry = path[1];
+  const char* dentry = dentry_of(walk);
+  const bool has_parent = LOAD(uint64_t, dentry, dentry, d_parent) != walk->dentry;
+  if (!has_parent && root_of(mount_of(walk)) != walk->dentry) {
     return capture_pseudo_file(scratch, file);
   }
-  return capture_path(scratch);
+  /* An unlinked file is in no hash chain: the second pointer of its d_hash is null. */
+  return capture_path(scratch, has_parent && !(&LOAD(uint64_t, dentry, dentry, d_hash))[1]);
 }
 
 #endif

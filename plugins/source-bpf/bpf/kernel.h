@@ -31,6 +31,30 @@ struct state state;
 /* Keeps the compiler from moving a bounds check away from the value that the verifier follows. */
 #define PIN(value) asm volatile("" : "+r"(value))
 
+static void* (*const cast_to_type)(uint64_t address, uint32_t type) = (void*)CAST_PLACEHOLDER;
+
+/* A structure at any address, for LOAD. Where the kernel can give the address a type, the loads
+ * are made in place. Elsewhere its first `size` bytes are copied, which takes ten times as long. */
+static __always_inline const void* view_of(uint64_t address, uint32_t type, void* copy,
+                                           uint32_t size) {
+  if (type) {
+    return cast_to_type(address, type);
+  }
+  bpf_probe_read_kernel(copy, size, (const void*)address);
+  return copy;
+}
+
+/* Both sides must have room for 32 bytes, however few are wanted. */
+static __always_inline void copy_words(void* to, const void* from, uint64_t length) {
+  if (length > 32) {
+    bpf_probe_read_kernel(to, length, from);
+    return;
+  }
+  for (int i = 0; i < 4; ++i) {
+    ((uint64_t*)to)[i] = ((const uint64_t*)from)[i];
+  }
+}
+
 /* A pointer as a plain number, which a global function can take. */
 static __always_inline uint64_t address_of(const void* pointer) {
   uint64_t number;

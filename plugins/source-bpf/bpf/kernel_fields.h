@@ -90,4 +90,17 @@ struct kernel_fields {
 #undef KERNEL_FIELD_OFFSET
 };
 
+/* BTF ids for bpf_rdonly_cast. All are 0 before Linux 6.2, which lacks it. */
+struct kernel_casts {
+  uint32_t function;
+  uint32_t dentry;
+  uint32_t mount;
+  uint32_t path;
+  uint32_t pt_regs;
+};
+
+/* The helper number that stands for bpf_rdonly_cast in the object, until the loader puts that in
+ * its place. Leaving it to libbpf would have the kernel's BTF read a second time. */
+#define CAST_PLACEHOLDER 0x7ca57ca5
+
 #endif

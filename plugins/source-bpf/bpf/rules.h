@@ -45,27 +45,30 @@ static __always_inline uint64_t number_at(const uint8_t* bytes, uint32_t width) 
   }
 }
 
-/* Leaves the value in scratch->address. `element` is the payload offset of the parent's element,
- * and `room` what was captured from there on. Returns 0 for a field beyond that. */
-__noinline int read_operand(struct scratch* scratch, const phost_operand* operand, uint32_t element,
-                            uint32_t room) {
-  if (!scratch || !operand) {
-    return 0;
+/* Leaves a field in scratch->address. `at` is its offset in the payload. */
+__noinline int read_field(struct scratch* scratch, uint32_t at, uint32_t width) {
+  if (scratch) {
+    scratch->address = number_at(payload_at(scratch, at), width);
   }
-  const uint32_t width = operand->width ? operand->width : 8;
-  uint64_t value = operand->value;
-  if (operand->from == PHOST_FROM_ARGUMENT) {
-    value = scratch->arguments[value & 7];
-  } else if (operand->from == PHOST_FROM_RESULT) {
-    value = scratch->result;
-  } else if (operand->from == PHOST_FROM_FIELD) {
-    if (value + width > room) {
-      return 0;
+  return 0;
+}
+
+/* `element` is the payload offset of the parent's element, and `room` what was captured from there
+ * on. Returns false for a field beyond that. */
+static __always_inline bool read_operand(struct scratch* scratch, const phost_operand* operand,
+                                         uint32_t element, uint32_t room, uint64_t* value) {
+  if (operand->from == PHOST_FROM_FIELD) {
+    if (operand->value + operand->width > room) {
+      return false;
     }
-    value = number_at(payload_at(scratch, element + value), width);
+    read_field(scratch, element + operand->value, operand->width);
+    *value = scratch->address;
+  } else {
+    *value = operand->from == PHOST_FROM_CONSTANT ? operand->value
+                                                  : scratch->arguments[operand->value & 7];
+    *value &= ~0ULL >> ((64 - 8 * operand->width) & 63);
   }
-  scratch->address = value & (~0ULL >> ((64 - 8 * width) & 63));
-  return 1;
+  return true;
 }
 
 __noinline int capture_pointer(struct scratch* scratch) {
@@ -144,12 +147,13 @@ __noinline int apply_rule(struct scratch* scratch, const phost_capture_rule* rul
     return 0;
   }
   uint64_t wanted = 0;
-  if (rule->kind == PHOST_CAPTURE_BYTES && read_operand(scratch, &rule->length, element, room)) {
-    wanted = MIN(scratch->address, UINT32_MAX) * (rule->scale ? rule->scale : 1) + rule->extra;
-  }
-  if (!read_operand(scratch, &rule->address, element, room)) {
+  uint64_t address = 0;
+  if (!read_operand(scratch, &rule->length, element, room, &wanted) ||
+      !read_operand(scratch, &rule->address, element, room, &address)) {
     return 0;
   }
+  scratch->address = address;
+  wanted = MIN(wanted, UINT32_MAX) * rule->scale + rule->extra;
   const uint32_t free_bytes = PHOST_MAX_CAPTURE_TOTAL - scratch->used - overhead;
   scratch->limit = MIN(rule->cap, free_bytes);
   scratch->kind = rule->kind;

@@ -22,8 +22,7 @@ struct path_walk {
 
 struct scratch {
   uint64_t registers[MAX_PT_REGS / 8];
-  uint64_t arguments[8];
-  int64_t result;
+  uint64_t arguments[8]; /* and at RESULT_SLOT the result */
   uint32_t word_size;
   uint32_t plan;
 

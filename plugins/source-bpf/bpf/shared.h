@@ -19,6 +19,7 @@
 /* Constant once the programs are loaded, so the verifier drops the code that is not needed. */
 struct config {
   struct kernel_fields fields;
+  struct kernel_casts casts;
   phost_pt_regs_layout pt_regs[MAX_ABIS];
   uint32_t word_size[MAX_ABIS];
   uint32_t has_btf;
@@ -50,11 +51,15 @@ struct plan {
   uint16_t first_rule;
   uint8_t rule_count;
   uint8_t phases; /* bit 1 << when, for each of its rules */
-  uint32_t reserved;
+  uint32_t has_selectors;
 };
 
 /* Plan 0 stands for a syscall that is not wanted, and plan 1 captures nothing. */
 enum { PLAN_UNWANTED, PLAN_BARE };
+
+/* The loader spells out the zeros that stand for defaults in a rule, and turns PHOST_FROM_RESULT
+ * into this argument. */
+#define RESULT_SLOT 6
 
 /* Written once, before the programs are attached. */
 struct tables {

@@ -21,12 +21,10 @@ static __always_inline void copy_arguments(uint64_t* to, const uint64_t* from) {
   }
 }
 
-static __always_inline void read_arguments_as(const struct scratch* scratch, struct thread* thread,
+static __always_inline void read_arguments_as(const char* registers, struct thread* thread,
                                               uint32_t abi, uint64_t mask) {
   for (int i = 0; i < 6; ++i) {
-    thread->arguments[i] =
-        *(const uint64_t*)((const char*)scratch->registers + config.pt_regs[abi].arguments[i]) &
-        mask;
+    thread->arguments[i] = *(const uint64_t*)(registers + config.pt_regs[abi].arguments[i]) & mask;
   }
 }
 
@@ -72,14 +70,15 @@ __noinline int capture_entry(struct scratch* scratch, struct thread* thread, uin
   if (!scratch || !thread) {
     return 0;
   }
-  bpf_probe_read_kernel(scratch->registers, config.pt_regs[0].byte_size, (const void*)pt_regs);
+  const char* registers =
+      view_of(pt_regs, config.casts.pt_regs, scratch->registers, config.pt_regs[0].byte_size);
   if (thread->abi) {
-    read_arguments_as(scratch, thread, 1, UINT32_MAX);
+    read_arguments_as(registers, thread, 1, UINT32_MAX);
   } else {
-    read_arguments_as(scratch, thread, 0, UINT64_MAX);
+    read_arguments_as(registers, thread, 0, UINT64_MAX);
   }
   load_call(scratch, thread);
-  if (pass_over_plan(scratch)) {
+  if (plan_at(scratch->plan)->has_selectors) {
     choose_plan(scratch);
   }
   thread->plan = scratch->plan;
@@ -141,10 +140,10 @@ int capture(struct bpf_raw_tracepoint_args* context) {
   }
   if (thread->moment == MOMENT_EXIT) {
     load_call(scratch, thread);
-    scratch->result = result_of(context, thread);
-    run_rules(scratch,
-              PHASE(PHOST_AT_ANY_EXIT) | (error_in(scratch->result) ? 0 : PHASE(PHOST_AT_EXIT)));
-    send_exit(scratch, thread, scratch->result, now_ns);
+    const int64_t result = result_of(context, thread);
+    scratch->arguments[RESULT_SLOT] = result;
+    run_rules(scratch, PHASE(PHOST_AT_ANY_EXIT) | (error_in(result) ? 0 : PHASE(PHOST_AT_EXIT)));
+    send_exit(scratch, thread, result, now_ns);
     thread->plan = PLAN_UNWANTED;
   }
   return 0;
