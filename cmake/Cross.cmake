@@ -17,3 +17,6 @@ foreach(kind IN ITEMS INCLUDE LIBRARY PACKAGE)
 endforeach()
 set(ENV{PKG_CONFIG_SYSROOT_DIR} ${CMAKE_SYSROOT})
 set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_SYSROOT}/usr/lib/${triplet}/pkgconfig:${CMAKE_SYSROOT}/usr/share/pkgconfig)
+
+# bpftool reads only objects of its own byte order.
+set(BPFTOOL qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSROOT} ${CMAKE_SYSROOT}/usr/sbin/bpftool)

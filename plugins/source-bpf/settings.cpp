@@ -68,7 +68,7 @@ void size_stacks(const phost_source_request& request, config& out) {
   for (const phost_sample_request& sample : std::span(request.samples, request.sample_count)) {
     out.sample_stacks |= wants_memory(sample.stack);
   }
-  out.stack_limit = whole ? 8 * mebibyte : std::min(named_limit, 8 * mebibyte);
+  out.stack_limit = whole ? MAX_STACK_BYTES : std::min<uint32_t>(named_limit, MAX_STACK_BYTES);
   // Goroutines and coroutines run on stacks in the heap, where each copy goes on to the limit.
   out.foreign_stack_limit = whole && out.has_btf != 0 ? mebibyte / 2 : out.stack_limit;
 }

@@ -66,7 +66,8 @@ static __always_inline uint64_t address_of(const void* pointer) {
 
 /* Defines a function that calls `step` until that returns 0, or `times` times. Kernels without a
  * JIT refuse bpf_loop. The verifier walks each turn of a plain loop but a global function only
- * once, so nested short loops give many turns for little of its time. */
+ * once, so nested short loops give many turns for little of its time. Linux 6.1 lets calls nest
+ * only 8 deep, the program included, and both the rules and the stack copy use all of that. */
 #define DEFINE_REPEAT(name, step, times, type)                                  \
   __noinline int name(type argument) { /* NOLINT(bugprone-macro-parentheses) */ \
     _Pragma("nounroll") for (int turn = 0; turn < (times); ++turn) {            \

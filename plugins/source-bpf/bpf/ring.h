@@ -26,9 +26,8 @@ static __always_inline uint64_t wake_flag(void) {
 __noinline int keep_waiting(uint64_t deadline_ns) {
   return ring_used() > config.ring_size / 2 && bpf_ktime_get_ns() < deadline_ns;
 }
-DEFINE_REPEAT(wait_briefly, keep_waiting, 32, uint64_t)
-DEFINE_REPEAT(wait_longer, wait_briefly, 32, uint64_t)
-DEFINE_REPEAT(wait_for_reader, wait_longer, 32, uint64_t)
+DEFINE_REPEAT(wait_briefly, keep_waiting, 180, uint64_t)
+DEFINE_REPEAT(wait_for_reader, wait_briefly, 180, uint64_t)
 
 /* Whether a record that begins an event may be sent. The ring's last part is kept for the exits of
  * calls in progress. Past half, a thread that can wait does so, for a time that grows with the

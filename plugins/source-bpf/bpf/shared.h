@@ -14,6 +14,7 @@
 #define MAX_PLANS 4096
 #define MAX_RULES 8192
 #define MAX_CPUS 8192
+#define MAX_STACK_BYTES (8 << 20)
 #define MAX_PT_REGS 384 /* bytes */
 
 /* Constant once the programs are loaded, so the verifier drops the code that is not needed. */

@@ -86,8 +86,7 @@ __noinline int send_block(struct copy* copy) {
   return copy->piece.address < copy->top && !copy->ring_is_full &&
          (copy->top_is_known || copy->unread_bytes < BLOCK_SIZE);
 }
-DEFINE_REPEAT(send_blocks, send_block, 16, struct copy*)
-DEFINE_REPEAT(send_range, send_blocks, 16, struct copy*)
+DEFINE_REPEAT(send_range, send_block, MAX_STACK_BYTES / BLOCK_SIZE + 1, struct copy*)
 
 /* The top of the alternate signal stack if `sp` is on it, or 0. */
 static __always_inline uint64_t alternate_stack_top(uint64_t sp) {
