@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <phost/cxx/error.hpp>
-
-#include "text/nearest.hpp"
+#include <phost/cxx/nearest.hpp>
 
 namespace phost {
 namespace {

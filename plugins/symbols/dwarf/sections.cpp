@@ -25,7 +25,7 @@ const elf::Section* find_section(const elf::File& file, std::string_view name) {
   return nullptr;
 }
 
-// One byte longer than `size`. Faulting in small pages would cost as much as inflating.
+// One byte longer than `size`. Huge pages spare a large section thousands of faults.
 MemoryMap allocate(uint64_t size) {
   if (size > largest_section) {
     throw Error(PHOST_BAD_INPUT, "the section is too large");

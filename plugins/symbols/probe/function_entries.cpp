@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <link.h>
 
-#include <numeric>
+#include <phost/cxx/nearest.hpp>
 
 #include "elf/tables.hpp"
 
@@ -80,21 +80,8 @@ void add_variants(const Module& module, const Symbol& symbol, std::set<uint64_t>
   }
 }
 
-size_t edit_distance(std::string_view one, std::string_view other) {
-  std::vector<size_t> row(other.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : one) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (letter == other[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
 std::string nearest_name(const Module& module, std::string_view wanted) {
-  std::string nearest;
+  std::string best;
   size_t limit = wanted.size() / 3 + 2;
   for (const SymbolTable::Entry& entry : module.symbols().entries()) {
     const std::string name = demangle(without_version(entry.value.name));
@@ -106,15 +93,15 @@ std::string nearest_name(const Module& module, std::string_view wanted) {
     }
     if (const size_t distance = edit_distance(wanted, tail); distance < limit) {
       limit = distance;
-      nearest = name;
+      best = name;
     }
   }
-  return nearest;
+  return best;
 }
 
 Error not_found(const Module& module, std::string_view name) {
-  const std::string nearest = nearest_name(module, without_version(name));
-  std::string remedy = nearest.empty() ? "" : fmt::format("did you mean {}? Otherwise, ", nearest);
+  const std::string guess = nearest_name(module, without_version(name));
+  std::string remedy = guess.empty() ? "" : fmt::format("did you mean {}? Otherwise, ", guess);
   const bool stripped =
       !module.has_debug_file() && section_of_type(module.file(), SHT_SYMTAB) == nullptr;
   remedy += stripped ? "install its debug symbols, since the file names only what it exports"
