@@ -224,6 +224,9 @@ void Tracer::on_exit(Thread& thread, int64_t result) {
     event.abi = call.abi;
     event.payload = as_abi(capturer_.capture(thread.tracee, call, result));
   }
+  if (thread.role == Role::prctl) {
+    thread.comm_read_ns = 0;
+  }
   if (may_have_mapped_code(thread)) {
     report_mappings(thread);
   }
@@ -323,7 +326,14 @@ void Tracer::report_mappings(const Thread& thread) {
   known = std::move(current);
 }
 
+// A thread on its own is renamed by its prctl, or rarely through /proc, so it needs fewer looks.
 void Tracer::refresh_comm(Thread& thread) {
+  constexpr uint64_t longest_trust_ns = 500'000;
+  const uint64_t now_ns = monotonic_ns();
+  if (threads_.size() == 1 && now_ns - thread.comm_read_ns < longest_trust_ns) {
+    return;
+  }
+  thread.comm_read_ns = now_ns;
   if (thread.tracee.refresh_comm() && wants(PHOST_FEED_MAPPINGS)) {
     add(PHOST_EVENT_COMM, thread.tracee);
   }

@@ -30,6 +30,7 @@ class Tracer {
     std::optional<Syscall> call;  // from entry to exit
     Role role = Role::none;       // of that call
     int32_t entry_tid = 0;        // likewise; an exec can change the thread's
+    uint64_t comm_read_ns = 0;
     StackCopier stack;
   };
 

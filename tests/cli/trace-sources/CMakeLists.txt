@@ -1,0 +1,7 @@
+phost_add_tests(cli-trace-sources)
+add_executable(trace-scenes programs/scenes.c)
+target_compile_definitions(trace-scenes PRIVATE _GNU_SOURCE)
+target_compile_options(trace-scenes PRIVATE -O1)
+target_link_libraries(trace-scenes PRIVATE Threads::Threads)
+set_target_properties(trace-scenes PROPERTIES OUTPUT_NAME scenes)
+add_dependencies(test-cli-trace-sources trace-scenes phost phost-plugins)

@@ -1,0 +1,1 @@
+phost_add_tests(host-values phost-syscalls)
