@@ -52,10 +52,17 @@ constexpr phost_capture_rule read_rules[] = {through(PHOST_AT_EXIT, 1)};
 constexpr phost_capture_rule base_rules[] = {through(PHOST_AT_ENTRY, 0)};
 constexpr phost_capture_rule nested_rules[] = {through(PHOST_AT_ENTRY, 2), field_rule};
 
+constexpr phost_syscall_signature novel{
+    sizeof novel, 2, "novel", {"pid", "address"}, {PHOST_SIGNED, PHOST_POINTER}};
+constexpr phost_syscall_names kernel{.size = sizeof kernel, .by_name = [](const char* name) {
+                                       return name == std::string_view("novel") ? &novel : nullptr;
+                                     }};
+
 // A host with one plugin of decoders, and a kernel that knows the syscall "novel".
 struct World : phost_host {
   World() : phost_host{sizeof(phost_host)} {
     enumerate = [](const phost_host*, const char* id, uint32_t index) -> const phost_interface* {
+      static constexpr phost_decoders table{.size = sizeof(phost_decoders), .open = open};
       static constexpr phost_interface interfaces[] = {{PHOST_DECODERS_ID, "toys", &table},
                                                        {PHOST_SYSCALL_NAMES_ID, "", &kernel}};
       return index == 0 ? &interfaces[std::string_view(id) == PHOST_DECODERS_ID ? 0 : 1] : nullptr;
@@ -95,20 +102,12 @@ struct World : phost_host {
     return text;
   }
 
-  static constexpr phost_decoders table{
-      .size = sizeof table,
-      .open = [](const phost_host* host, const phost_decoder_options*, phost_decoder_set* out,
-                 phost_error*) -> phost_status {
-        const auto& list = static_cast<const World*>(host)->pointers;
-        *out = {list.data(), list.size()};
-        return PHOST_OK;
-      }};
-  static constexpr phost_syscall_signature novel{
-      sizeof novel, 2, "novel", {"pid", "address"}, {PHOST_SIGNED, PHOST_POINTER}};
-  static constexpr phost_syscall_names kernel{
-      .size = sizeof kernel, .by_name = [](const char* name) {
-        return name == std::string_view("novel") ? &novel : nullptr;
-      }};
+  static phost_status open(const phost_host* host, const phost_decoder_options* /*options*/,
+                           phost_decoder_set* out, phost_error* /*error*/) {
+    const auto& list = static_cast<const World*>(host)->pointers;
+    *out = {list.data(), list.size()};
+    return PHOST_OK;
+  }
 
   std::deque<phost_decoder> decoders;
   std::vector<const phost_decoder*> pointers;

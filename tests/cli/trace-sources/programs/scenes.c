@@ -59,7 +59,7 @@ static void exec_from_thread(void) {
 }
 
 static void vforks(void) {
-  for (long i = 0; i < number; ++i) {
+  while (number-- > 0) {
     const pid_t child = vfork();
     if (child == 0) {
       execl("/bin/true", "true", NULL);
