@@ -26,9 +26,9 @@ void JsonWriter::argument(std::string_view name) {
   nesting_.start_key(*out_);
   separate();
   const size_t start = out_->size();
-  out_->put('"');
-  out_->put(name);
-  out_->put("\":");
+  char* at = out_->room(name.size() + 3);
+  *at = '"';
+  out_->advance(std::copy_n("\":", 2, std::copy(name.begin(), name.end(), at + 1)));
   remember_argument(start);
 }
 

@@ -35,8 +35,8 @@ void TextWriter::argument(std::string_view name) {
   separate();
   names_shown_ = false;
   if (!strace_) {
-    out_->put(name);
-    out_->put(": ");
+    char* at = out_->room(name.size() + 2);
+    out_->advance(std::copy_n(": ", 2, std::copy(name.begin(), name.end(), at)));
   }
 }
 

@@ -12,7 +12,7 @@ struct Stop {
   int status;  // as waitpid encodes it
 };
 
-// Takes over the process's SIGALRM, since waitpid has no timeout of its own.
+// Takes over the process's SIGCHLD, and its SIGALRM since waitpid has no timeout of its own.
 class Stops {
  public:
   Stops();
@@ -27,10 +27,14 @@ class Stops {
 
  private:
   bool collect(int options);
+  bool poll_briefly();
 
   std::vector<Stop> collected_;
   size_t given_ = 0;
   bool may_block_ = false;
+  bool may_poll_ = false;
+  uint32_t polls_to_skip_ = 0;
+  uint32_t misses_ = 0;  // in a row
 };
 
 }  // namespace phost::tracing

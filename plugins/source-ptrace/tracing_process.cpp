@@ -23,7 +23,6 @@ void leave_parent(int channel) {
   for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE}) {
     std::signal(number, SIG_IGN);
   }
-  std::signal(SIGCHLD, SIG_DFL);
   prctl(PR_SET_NAME, "phost-ptrace");
   std::ignore = chdir("/");
 }

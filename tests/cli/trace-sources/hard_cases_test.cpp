@@ -104,7 +104,8 @@ TEST_CASE("traced bytes stay text, and JSON keeps each of them") {
   for (const std::string format : {"text", "strace", "json"}) {
     const std::string trace =
         session("$TRACE -y -e creat,fsync -o - --format " + format + " scenes hostile-bytes");
-    CHECK(std::ranges::count_if(trace, [](char c) { return c < ' ' || c > '~'; }) == 2);
+    CHECK(std::ranges::count_if(trace, [](char c) { return c < ' ' || c > '~'; }) ==
+          (format == "strace" ? 3 : 2));  // the ends of lines; strace's syntax shows the exit too
     if (format == "json") {
       CHECK_THAT(trace, Contains(R"("comm":"\u001b[2J\n\udcff")") &&
                             Contains(R"("a\u001b]0;x\u0007\udcff\u009b\"\n")"));
@@ -114,14 +115,17 @@ TEST_CASE("traced bytes stay text, and JSON keeps each of them") {
 
 TEST_CASE("both sources give the same calls and the same stacks") {
   SKIP_UNLESS(geteuid() == 0, "BPF needs root");
-  const std::string script = R"(
-      json -g env -i setarch -R /bin/cat /etc/passwd
-      jq -c '[.name, .comm, .errno, .args.filename, .args.flags, (.fds[]? | sub("/.*/out"; "out")),
-              .stack_end, (.stack[]? | [.symbol, .offset])]' trace | tail -n +2
-      query 'map(select(.name == "read").args.buf)')";
-  const std::vector<std::string> lines = lines_of(Session("bpf")(script));
-  CHECK(lines.size() > 50);
-  CHECK(lines == lines_of(Session("ptrace")(script)));
+  const Session session("bpf");
+  const std::string lines = session(R"(
+      for source in bpf ptrace; do
+        phost --plugin source-$source trace --format json -o trace -g tar cf out /etc/passwd
+        jq -c '[.name, .comm, .errno, .args.filename, .args.flags, .fds, .stack_end,
+                (select(.fds[]? == "/etc/passwd") | .args.buf), (.stack[]? | [.symbol, .offset])]
+              ' trace | sed -E 's,(/proc/|:\[)[0-9]+,,g' | tail -n +2 >$source
+      done
+      diff bpf ptrace >&2
+      wc -l <bpf)");
+  CHECK(std::stoi(lines) > 50);
 }
 
 }  // namespace
