@@ -62,6 +62,9 @@ bool Stops::poll_briefly() {
     --polls_to_skip_;
     return false;
   }
+  if (collect(WNOHANG)) {
+    return true;  // which says nothing about whether waiting pays
+  }
   for (const uint64_t end_ns = monotonic_ns() + longest_ns; monotonic_ns() < end_ns;) {
     if (collect(WNOHANG)) {
       misses_ = 0;
