@@ -86,6 +86,11 @@ bool await_release(int channel) {
 
 [[noreturn]] void run_child(int channel, const char* program, char* const* arguments) {
   if (await_release(channel)) {
+    // Poco blocks SIGPIPE as it is loaded, and a signal mask survives exec.
+    sigset_t pipe_signal;
+    sigemptyset(&pipe_signal);
+    sigaddset(&pipe_signal, SIGPIPE);
+    sigprocmask(SIG_UNBLOCK, &pipe_signal, nullptr);
     execvp(program, arguments);
     const int problem = errno;
     send(channel, &problem, sizeof problem, MSG_NOSIGNAL);
