@@ -99,7 +99,9 @@ inline void CallPrinter::put_name(TextBuffer& out, uint32_t number) const {
   if (style_.colour) {
     out.put(bold);
   }
-  if (const std::string_view name = call_.syscall().name; !name.empty()) {
+  if (style_.syntax == Syntax::strace && !call_.variant().operation.empty()) {
+    out.put(call_.variant().operation);
+  } else if (const std::string_view name = call_.syscall().name; !name.empty()) {
     out.put(name);
   } else if (style_.syntax == Syntax::strace) {
     out.put("syscall_0x");

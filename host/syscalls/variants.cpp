@@ -94,6 +94,10 @@ bool is_identifier(std::string_view name) {
   });
 }
 
+const char* operation_of(const phost_decoder& decoder) {
+  return decoder.size > offsetof(phost_decoder, operation) ? decoder.operation : nullptr;
+}
+
 // Appends the rules that are not there yet, and renumbers their parents.
 void add_rules(const phost_decoder& decoder, std::vector<phost_capture_rule>& rules) {
   std::array<uint8_t, PHOST_MAX_CAPTURE_RULES> place{};
@@ -141,6 +145,9 @@ Variant variant_for(const Condition& condition, const std::vector<Candidate>& ca
       continue;
     }
     variant.decoded = true;
+    if (const char* operation = operation_of(*candidate.decoder)) {
+      variant.operation = operation;
+    }
     for (size_t i = 0; i < PHOST_MAX_ARGUMENTS; ++i) {
       winners[i] = candidate.decoder->names[i] != nullptr ? candidate.decoder : winners[i];
     }
@@ -171,6 +178,8 @@ void validate(const phost_decoder& decoder) {
     require(name == nullptr || is_identifier(name), "an argument's name is not an identifier");
     prints = prints || name != nullptr;
   }
+  require(operation_of(decoder) == nullptr || is_identifier(decoder.operation),
+          "its operation is not an identifier");
   require(!prints || decoder.print != nullptr, "it has no print function");
   require(decoder.rule_count <= PHOST_MAX_CAPTURE_RULES, "it has too many rules");
   require(decoder.rule_count == 0 || decoder.rules != nullptr, "its rules are missing");

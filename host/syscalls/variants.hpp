@@ -20,6 +20,7 @@ struct Variant {
   std::vector<phost_selector> selectors;  // one for each argument that matters
   std::vector<Argument> arguments;
   const phost_decoder* result = nullptr;
+  std::string_view operation;  // as in phost_decoder
   std::vector<phost_capture_rule> rules;
   uint32_t outputs = 0;  // bit n: argument n is best shown once the call has returned
   bool decoded = false;  // some decoder applies

@@ -106,7 +106,9 @@ class Compiler:
             for path in sorted(folder.rglob("*.h")):
                 if found := requests_in(path.read_text(errors="replace")):
                     headers[str(path.relative_to(folder.parent))] = found
-        return self.evaluate(plain) | self._requests_of(headers)
+        # Some need a structure from a header that their own does not include.
+        names = plain + [name for each in headers.values() for name in each]
+        return self.evaluate(names) | self._requests_of(headers)
 
     def _requests_of(self, headers: dict[str, list[str]]) -> dict[str, int]:
         """Compiles headers together, and sets apart those that clash with the rest."""
@@ -127,5 +129,5 @@ class Compiler:
 
 def requests_in(header: str) -> list[str]:
     """The macros that call _IO or the like, also through a driver's own, such as DRM_IOWR."""
-    pattern = r"^\s*#\s*define\s+([A-Z]\w+)[ \t]+\(?\w*_IO(?:C|R|W|WR)?\s*\("
+    pattern = r"^\s*#\s*define\s+([A-Z]\w+)[ \t]+\(?\w*_S?IO(?:C|R|W|WR)?\s*\("
     return re.findall(pattern, header.replace("\\\n", " "), re.MULTILINE)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import declarations
 import names
+import page
 import sources
 from compiler import Abi, Compiler
 
@@ -34,6 +35,7 @@ def main(include: Path) -> None:
             layouts = compiler.layouts(declarations.fields(statements))
             sources.write_abi(compiler.abi, compiler.syscalls(), layouts, own)
             sources.write_header([abi for abi in ABIS if abi.plugin == compiler.abi.plugin])
+    (declarations.ROOT / "docs/syscalls.md").write_text(page.text())
 
 
 if __name__ == "__main__":

@@ -58,6 +58,9 @@ struct phost_decoder {
   void (*print)(const phost_decoder* decoder, const phost_call* call, uint32_t index,
                 phost_emitter* out);
   const void* context; /* the plugin's own */
+  /* For a multiplexer such as socketcall, the call that the selectors pick; or null. strace's
+   * syntax shows it in place of the syscall's name. */
+  const char* operation;
 };
 
 typedef struct phost_decoder_options {

@@ -623,6 +623,7 @@ constexpr Constant rows[] = {
   {"_IOC_SIZESHIFT", 0x10},
   {"_IOC_TYPEBITS", 0x8},
   {"_IOC_TYPESHIFT", 0x8},
+  {"_LINUX_CAPABILITY_VERSION_1", 0x19980330},
   {"__O_TMPFILE", 0x400000},
 };
 

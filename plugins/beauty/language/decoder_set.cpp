@@ -142,6 +142,9 @@ phost_decoder DecoderSet::build(const char* name, std::span<const Parameter> pri
       own.fail("expected a comma");
     }
   }
+  if (parser.accept("as")) {
+    decoder.operation = library_.arena.keep_text(parser.word());
+  }
   if (parser.accept('-')) {
     parser.expect('>');
     slots[PHOST_RESULT] = {parser.named("ret"), &parser.type()};

@@ -9,8 +9,10 @@ Value value_result_length(uint64_t address, const Context& context) {
     return context.reader(bytes_of(context.captured(when, PHOST_CAPTURE_BYTES, address)));
   };
   Reader offered = at(PHOST_AT_ENTRY);
-  const uint32_t wanted = at(PHOST_AT_EXIT).u32();
-  return {offered.remaining() >= 4 ? std::min(wanted, offered.u32()) : wanted, 4};
+  Reader wanted = at(PHOST_AT_EXIT);
+  const uint32_t before = offered.u32();
+  const uint32_t after = wanted.u32();
+  return {offered.ok() && wanted.ok() ? std::min(before, after) : before | after, 4};
 }
 
 }  // namespace

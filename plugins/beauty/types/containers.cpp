@@ -82,8 +82,9 @@ const Type& macro(Parser& parser) {
 
 // Makes a value the structure whose fields a type's operands name.
 const Type& make_record(Parser& parser, uint32_t size, const Type& inner) {
+  const bool is_run = inner.shape.memory && inner.shape.size == 0;  // which may be empty
   return parser.make(
-      memory_shape(size, size + inner.shape.cap),
+      is_run ? inner.shape : memory_shape(size, size + inner.shape.cap),
       [&inner](const Value& value, Context& context) {
         const Value outer = std::exchange(context.record, value);
         inner.print(value, context);
@@ -102,10 +103,9 @@ const Type& within(Parser& parser) {
   return parser.make(
       inner.shape,
       [length, &inner](const Value& value, Context& context) {
-        // A size of 0 stands for the first version, and the field itself is always there.
+        // The kernel takes a size of 0 for the first version.
         const uint64_t size = length.read(value, context).number;
-        context.record =
-            context.slice(value, 0, std::max<uint64_t>(size, length.offset + length.size));
+        context.record = size != 0 ? context.slice(value, 0, size) : value;
         inner.print(Value(context.record), context);
       },
       plan_of(inner));
@@ -169,8 +169,15 @@ const Type& arguments(Parser& parser) {
                        &Parser(parser.library, parameter.type, {.parameters = parameters}).type()});
   }
   Arena& arena = parser.library.arena;
-  return make_record(parser, parameters.size() * word,
-                     arena.keep(List(arena.keep_all<Member>(members), PHOST_STRUCT)));
+  const Type& named = arena.keep(List(arena.keep_all<Member>(members), bare));
+  for (Member& member : members) {
+    member.key = {};
+  }
+  const Type& positional = arena.keep(List(arena.keep_all<Member>(members), bare));
+  const auto print = [&](const Value& value, Context& context) {
+    (context.out.spells_c() ? positional : named).print(value, context);
+  };
+  return make_record(parser, parameters.size() * word, parser.make({}, print, plan_of(named)));
 }
 
 // ELEMENT [, how many show]
@@ -222,7 +229,8 @@ const Type& chain(Parser& parser) {
       return context.record.bytes.size() < header ? 0 : length.read(value, context).number;
     };
     const auto aligned = [&](uint64_t size) { return (size + alignment - 1) & -alignment; };
-    const bool bracketed = !Lone || !context.out.spells_c() || aligned(size_at(0)) < value.length;
+    const bool single = size_at(0) >= header && aligned(size_at(0)) >= value.length;
+    const bool bracketed = !(Lone && single && context.out.spells_c());
     if (bracketed) {
       context.out.begin(PHOST_ARRAY);
     }

@@ -100,10 +100,12 @@ const Type& date(Parser& parser) {
 // The supported architectures number their errors alike.
 const Type& error_number(Parser& parser) {
   return parser.make({4}, [](const Value& value, Context& context) {
-    const char* name =
-        value.number != 0 ? strerrorname_np(static_cast<int>(value.number)) : nullptr;
-    name != nullptr ? context.out.word(name)
-                    : context.out.number(value.signed_number(), PHOST_SIGNED);
+    const int64_t number = value.signed_number();
+    if (const char* name = number != 0 ? strerrorname_np(std::abs(number)) : nullptr) {
+      context.out.word(Phrase().add("{}{}", number < 0 ? "-" : "", name).text());
+    } else {
+      context.out.number(number, PHOST_SIGNED);
+    }
   });
 }
 

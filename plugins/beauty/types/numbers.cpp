@@ -128,9 +128,10 @@ constexpr Builtin builtins[] = {
 
 constinit const std::span<const Builtin> number_types = builtins;
 
+// "REASON" [= TYPE]. The reason is for docs/syscalls.md.
 const Type& parse_address(Parser& parser) {
   parser.quoted();
-  return make_number(parser, word, PHOST_POINTER);
+  return parser.accept('=') ? parser.type() : make_number(parser, word, PHOST_POINTER);
 }
 
 const Type& make_names(Parser& parser, const NameTable& table) {
