@@ -30,7 +30,7 @@ IO = lines(r" (read|write)\(")
 STATS = lines(r" newfstatat\(")
 ENTER = "tracepoint:raw_syscalls:sys_enter /pid == cpid/"
 LEAVE = "tracepoint:raw_syscalls:sys_exit /pid == cpid/"
-SUMMED = "awk '$1 == \"read\" || $1 == \"write\" { n += $2 } END { print n }' out"
+SUMMED = 'awk \'$1 == "read" || $1 == "write" { n += $2 } END { print n }\' out'
 PROBE = "probe_calls:probed"
 
 ROWS = [
@@ -77,7 +77,9 @@ ROWS = [
     Row(
         "trace-stacks",
         "20,000 calls with DWARF stacks",
-        phost("--plugin unwind-dwarf trace -o out ./calls syscalls 20000", lines(" _start .*calls")),
+        phost(
+            "--plugin unwind-dwarf trace -o out ./calls syscalls 20000", lines(" _start .*calls")
+        ),
         [Entrant("strace -k", f"{STRACE} -k ./calls syscalls 20000", lines(r"calls\(_start"), 25)],
         "echo 20000",
         [BUILD_CALLS],
