@@ -22,6 +22,6 @@ add_custom_command(OUTPUT programs.skel.inc
   DEPENDS bpf/programs.bpf.c
   DEPFILE programs.d)
 
-phost_add_plugin(source-bpf PkgConfig::LIBBPF)
+phost_add_plugin(source-bpf PkgConfig::LIBBPF thread-capture)
 target_sources(source-bpf PRIVATE programs.skel.inc)
 target_include_directories(source-bpf SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

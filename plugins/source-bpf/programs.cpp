@@ -17,6 +17,7 @@
 namespace phost::bpf {
 namespace {
 
+constexpr uint32_t most_blocked_calls = 1 << 15;
 constexpr uint32_t most_totals = 1 << 15;
 
 Error refusal(const std::string& attempt, int number) {
@@ -136,6 +137,8 @@ void Programs::size_maps() {
   bpf_map__set_max_entries(maps.scratches,
                            needs_scratch ? libbpf_num_possible_cpus() * MOMENTS : 1);
   bpf_map__set_max_entries(maps.ids, roles_of_ids(*request_.target).size() + 1);
+  bpf_map__set_max_entries(maps.blocked_calls,
+                           settings.target_kind == PHOST_TARGET_ATTACH ? most_blocked_calls : 1);
   bpf_map__set_max_entries(maps.totals, settings.counts_totals != 0 ? most_totals : 1);
 }
 
@@ -193,6 +196,7 @@ void Programs::stop() { shared_state().stopped = 1; }
 
 int Programs::ring_fd() const { return bpf_map__fd(object_->maps.ring); }
 size_t Programs::ring_size() const { return object_->rodata->config.ring_size; }
+int Programs::blocked_calls_fd() const { return bpf_map__fd(object_->maps.blocked_calls); }
 int Programs::totals_fd() const { return bpf_map__fd(object_->maps.totals); }
 volatile state& Programs::shared_state() const { return object_->bss->state; }
 

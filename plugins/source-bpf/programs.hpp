@@ -29,6 +29,7 @@ class Programs {
 
   [[nodiscard]] int ring_fd() const;
   [[nodiscard]] size_t ring_size() const;
+  [[nodiscard]] int blocked_calls_fd() const;
   [[nodiscard]] int totals_fd() const;
   // The kernel writes it at any time.
   [[nodiscard]] volatile state& shared_state() const;

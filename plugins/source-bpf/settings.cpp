@@ -117,7 +117,7 @@ void fill_tables(const phost_source_request& request, tables& out) {
     }
   }
 
-  uint16_t plan_count = PLAN_BARE + 1;
+  uint16_t plan_count = FIRST_GIVEN_PLAN;
   uint16_t rule_count = 0;
   for (const phost_syscall_plan& given : std::span(request.plans, request.plan_count)) {
     if (plan_count == MAX_PLANS || rule_count + given.rule_count > MAX_RULES ||

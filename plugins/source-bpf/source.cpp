@@ -17,6 +17,9 @@ Source::Source(const phost_host& host, const phost_source_request& request, phos
   info.abi = request.abi;
   info.wake_fd = ring_.wake_fd();
   programs_.attach();
+  if (request.target->kind == PHOST_TARGET_ATTACH && (request.feeds & PHOST_FEED_SYSCALLS) != 0) {
+    blocked_.find(request, programs_.blocked_calls_fd());
+  }
 }
 
 // User probes, and the counters whose whole stacks are wanted. The rest is better left to
@@ -63,6 +66,11 @@ void Source::read(uint32_t /*wait_ms*/, phost_batch& batch) {
     ring_.clear_wake();
     add_losses(lost_by_now);
     batch.horizon_ns = std::max(latest_ns_, now_ns);
+    while (count_ < batch_capacity &&
+           (events_[count_] = blocked_.next(batch.horizon_ns)) != nullptr) {
+      latest_ns_ = batch.horizon_ns;
+      ++count_;
+    }
     if (stopped_ && count_ == 0) {
       events_[0] = totals_.next(latest_ns_ = batch.horizon_ns);
       count_ = events_[0] != nullptr ? 1 : 0;
@@ -95,6 +103,7 @@ void Source::add_record(Bytes bytes) {
   // Two processors can take their times in one order and their places in the ring in the other.
   latest_ns_ = std::max(latest_ns_, header.time_ns);
   add_losses(header.lost);
+  blocked_.forget(header.tid);
 
   Slot& slot = add_event(header.kind);
   phost_event& event = slot.event;

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "blocked_calls.hpp"
 #include "programs.hpp"
 #include "ring.hpp"
 #include "stack_pieces.hpp"
@@ -41,6 +42,7 @@ class Source {
   Ring ring_;
   StackPieces pieces_;
   TotalsReader totals_;
+  BlockedCalls blocked_;
   std::array<Slot, batch_capacity> slots_{};
   std::array<const phost_event*, batch_capacity> events_{};
   size_t count_ = 0;

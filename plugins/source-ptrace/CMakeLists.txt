@@ -1,1 +1,1 @@
-phost_add_plugin(source-ptrace procfs)
+phost_add_plugin(source-ptrace thread-capture)

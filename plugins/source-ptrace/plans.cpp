@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "thread-capture/capturer.hpp"
+
 namespace phost::tracing {
 namespace {
 
@@ -62,11 +64,8 @@ AbiPlans index_abi(const phost_source_request& request, const phost_abi& abi) {
 }  // namespace
 
 const phost_syscall_plan* Treatment::plan_for(const uint64_t* arguments) const {
-  const auto holds = [arguments](const phost_selector& selector) {
-    return (arguments[selector.argument] & selector.mask) == selector.value;
-  };
   for (const phost_syscall_plan& plan : plans) {
-    if (std::ranges::all_of(plan.selectors, holds)) {
+    if (applies(plan, arguments)) {
       return &plan;
     }
   }

@@ -5,7 +5,7 @@
 #include <phost/stack.h>
 
 #include "batch.hpp"
-#include "tracee.hpp"
+#include "thread-capture/tracee.hpp"
 
 namespace phost::tracing {
 

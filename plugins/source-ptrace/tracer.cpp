@@ -46,7 +46,6 @@ Tracer::Tracer(const phost_source_request& request, std::span<const AbiPlans> ab
     : request_(request),
       abis_(abis),
       batch_(batch),
-      capturer_(batch),
       feeds_(request.feeds),
       started_(request.target->kind != PHOST_TARGET_WORKLOAD) {
   for (const procfs::Thread& thread : seize(*request.target, filtered)) {
@@ -201,7 +200,7 @@ void Tracer::on_entry(Thread& thread, uint32_t audit_arch, uint64_t number,
   }
 
   refresh_comm(thread);
-  const Bytes captures = capturer_.capture(thread.tracee, call, std::nullopt);
+  const Bytes captures = capture(thread, std::nullopt);
   const phost_stack_sample* stack =
       request_.syscall_stack.needs != 0
           ? thread.stack.copy(thread.tracee, *request_.abi, request_.syscall_stack, batch_)
@@ -210,6 +209,11 @@ void Tracer::on_entry(Thread& thread, uint32_t audit_arch, uint64_t number,
   event.abi = call.abi;
   event.payload = as_abi(captures);
   event.stack = stack;
+}
+
+Bytes Tracer::capture(Thread& thread, std::optional<int64_t> result) {
+  return batch_.keep(
+      capturer_.capture(thread.tracee, *thread.call, result, batch_.room(PHOST_MAX_CAPTURE_TOTAL)));
 }
 
 void Tracer::on_exit(Thread& thread, int64_t result) {
@@ -222,7 +226,7 @@ void Tracer::on_exit(Thread& thread, int64_t result) {
         add(PHOST_EVENT_SYSCALL_EXIT, thread.tracee,
             batch_.store(phost_syscall_exit{sizeof(phost_syscall_exit), thread.entry_tid, result}));
     event.abi = call.abi;
-    event.payload = as_abi(capturer_.capture(thread.tracee, call, result));
+    event.payload = as_abi(capture(thread, result));
   }
   if (thread.role == Role::prctl) {
     thread.comm_read_ns = 0;

@@ -4,10 +4,10 @@
 #include <procfs/mappings.hpp>
 #include <unordered_map>
 
-#include "capturer.hpp"
 #include "plans.hpp"
 #include "stack_copier.hpp"
 #include "stops.hpp"
+#include "thread-capture/capturer.hpp"
 
 namespace phost::tracing {
 
@@ -41,6 +41,7 @@ class Tracer {
 
   void on_syscall(Thread& thread);
   void on_entry(Thread& thread, uint32_t audit_arch, uint64_t number, const uint64_t* arguments);
+  Bytes capture(Thread& thread, std::optional<int64_t> result);
   void on_exit(Thread& thread, int64_t result);
   void on_signal(Thread& thread);
   void on_exec(Thread& leader);

@@ -56,7 +56,15 @@ struct plan {
 };
 
 /* Plan 0 stands for a syscall that is not wanted, and plan 1 captures nothing. */
-enum { PLAN_UNWANTED, PLAN_BARE };
+enum { PLAN_UNWANTED, PLAN_BARE, FIRST_GIVEN_PLAN };
+
+/* A call that began before its thread was followed. */
+struct blocked_call {
+  uint64_t arguments[6];
+  uint32_t number;
+  uint16_t plan;
+  uint16_t abi;
+};
 
 /* The loader spells out the zeros that stand for defaults in a rule, and turns PHOST_FROM_RESULT
  * into this argument. */

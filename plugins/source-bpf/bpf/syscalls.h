@@ -180,6 +180,28 @@ static __always_inline bool begin_call(struct thread* thread, uint32_t number) {
   return true;
 }
 
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __uint(max_entries, 1);
+  __type(key, int32_t);
+  __type(value, struct blocked_call);
+} blocked_calls SEC(".maps");
+
+/* phost has made up the entry of such a call from /proc. */
+static __always_inline void resume_blocked_call(struct thread* thread) {
+  const struct blocked_call* call = bpf_map_lookup_elem(&blocked_calls, &thread->tid);
+  if (call) {
+    copy_arguments(thread->arguments, call->arguments);
+    thread->number = call->number;
+    thread->plan = call->plan;
+    thread->abi = call->abi;
+    thread->entry_tid = thread->tid;
+    thread->entry_is_sent = 1;
+    bpf_map_delete_elem(&blocked_calls, &thread->tid);
+  }
+}
+
 /* Returns the current thread if the call that it is leaving is wanted. */
 static __always_inline struct thread* end_call(const struct bpf_raw_tracepoint_args* context) {
   struct thread* thread = current_thread();
@@ -187,13 +209,15 @@ static __always_inline struct thread* end_call(const struct bpf_raw_tracepoint_a
     return 0;
   }
   /* A call that seccomp refuses has an exit and no entry. */
-  if (thread->between_calls && config.pt_regs[0].refused_number) {
+  if (thread->position == POSITION_BETWEEN_CALLS && config.pt_regs[0].refused_number) {
     uint64_t number;
     bpf_probe_read_kernel(&number, sizeof number,
                           (const char*)context->args[0] + config.pt_regs[0].refused_number);
     begin_call(thread, number);
+  } else if (thread->position == POSITION_UNKNOWN && config.target_kind == PHOST_TARGET_ATTACH) {
+    resume_blocked_call(thread);
   }
-  thread->between_calls = 1;
+  thread->position = POSITION_BETWEEN_CALLS;
   if (state.phase == PHASE_EXECUTING) {
     state.phase = PHASE_HELD; /* the exec failed */
   }
@@ -210,7 +234,7 @@ int on_entry(struct bpf_raw_tracepoint_args* context) {
   if (state.phase == PHASE_HELD && number == config.exec_number) {
     state.phase = PHASE_EXECUTING;
   }
-  thread->between_calls = 0;
+  thread->position = POSITION_IN_CALL;
   if (begin_call(thread, number) && !config.counts_totals) {
     jump_to_capture(context, thread, MOMENT_ENTRY);
   }

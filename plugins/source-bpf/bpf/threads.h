@@ -4,6 +4,8 @@
 
 #include "kernel.h"
 
+enum { POSITION_UNKNOWN, POSITION_IN_CALL, POSITION_BETWEEN_CALLS };
+
 struct thread {
   int32_t pid; /* in phost's namespace; 0 until it is looked up */
   int32_t tid;
@@ -19,7 +21,7 @@ struct thread {
   uint8_t moment;
   uint8_t entry_is_sent;
   uint8_t missed_memory;
-  uint8_t between_calls;
+  uint8_t position;
 };
 
 /* Keyed by the task's address, which neither an exec nor a reused id changes. */

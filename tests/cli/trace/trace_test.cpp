@@ -109,6 +109,20 @@ TEST_CASE("a call shows while it blocks") {
              Matches(R"(.* ms\): head/\d+  \.\.\. \[continued\]: read\(buf: "hi"\) += 2)"));
 }
 
+TEST_CASE("a call that was blocked before phost attached shows too, with its stack") {
+  NEEDS_ROOT
+  const Lines lines = lines_of(Scratch().output(R"(
+    mkfifo pipe; exec 3<>pipe; touch trace
+    head -c 2 <pipe >/dev/null & subject=$!
+    until grep -q pipe_read /proc/$subject/wchan; do sleep 0.02; done
+    phost trace -g -o trace -e read -p $subject &
+    until grep -q __libc_start_main trace; do sleep 0.02; done
+    printf hi >&3; wait; cat trace)"));
+  CHECK_THAT(lines.front(), Matches(R"(.* read\(fd: 0<.*/pipe>, buf: 0x\w+, count: 2\) \.\.\.)"));
+  CHECK_THAT(lines.at(1), Contains(" read (/"));
+  CHECK_THAT(lines.back(), Matches(R"(.*\[continued\]: read\(buf: "hi"\) += 2)"));
+}
+
 TEST_CASE("signals and exits show, and phost exits as the workload did") {
   const std::string others =
       "map(select(.type != \"syscall\") | [.type, .name // .signal // .status])";

@@ -1,9 +1,11 @@
-// Running capture rules on a stopped thread.
+// Running capture rules from outside the kernel, on a thread that is stopped or blocked.
 #pragma once
 
 #include <phost/source.h>
 
-#include "batch.hpp"
+#include <algorithm>
+#include <phost/cxx/reader.hpp>
+
 #include "sockets.hpp"
 
 namespace phost::tracing {
@@ -14,12 +16,18 @@ struct Syscall {
   phost_syscall_entry entry;
 };
 
+inline bool applies(const phost_syscall_plan& plan, const uint64_t* arguments) {
+  return std::ranges::all_of(plan.selectors, [arguments](const phost_selector& selector) {
+    return (arguments[selector.argument] & selector.mask) == selector.value;
+  });
+}
+
 class Capturer {
  public:
-  explicit Capturer(Batch& batch) : batch_(batch) {}
-
-  // At entry without a result, and at exit with one. The captures are kept in the batch.
-  Bytes capture(Tracee& tracee, const Syscall& call, std::optional<int64_t> result);
+  // At entry without a result, and at exit with one. `payload` has room for
+  // PHOST_MAX_CAPTURE_TOTAL bytes. Returns how many it used.
+  size_t capture(Tracee& tracee, const Syscall& call, std::optional<int64_t> result,
+                 uint8_t* payload);
 
  private:
   // Each fills in the bytes, length and flags of a capture, and returns whether there is one.
@@ -31,7 +39,6 @@ class Capturer {
   void apply_to_elements(const phost_capture_rule& rule, size_t start, size_t end);
   [[nodiscard]] std::optional<uint64_t> value_of(phost_operand operand, Bytes element) const;
 
-  Batch& batch_;
   Sockets sockets_;
   // The capture in progress.
   Tracee* tracee_ = nullptr;

@@ -14,11 +14,12 @@ size_t padded(size_t length) { return (length + 7) & ~size_t{7}; }
 
 }  // namespace
 
-Bytes Capturer::capture(Tracee& tracee, const Syscall& call, std::optional<int64_t> result) {
+size_t Capturer::capture(Tracee& tracee, const Syscall& call, std::optional<int64_t> result,
+                         uint8_t* payload) {
   tracee_ = &tracee;
   call_ = &call;
   result_ = result.value_or(0);
-  payload_ = batch_.room(PHOST_MAX_CAPTURE_TOTAL);
+  payload_ = payload;
   used_ = 0;
   const bool failed = result_ < 0 && result_ >= -4095;
   std::array<size_t, PHOST_MAX_CAPTURE_RULES + 1> starts{};
@@ -34,7 +35,7 @@ Bytes Capturer::capture(Tracee& tracee, const Syscall& call, std::optional<int64
     }
     starts[i + 1] = used_;
   }
-  return batch_.keep(used_);
+  return used_;
 }
 
 void Capturer::apply_to_elements(const phost_capture_rule& rule, size_t start, size_t end) {

@@ -1,0 +1,1 @@
+phost_add_library(thread-capture procfs)
