@@ -1,2 +1,2 @@
 phost_add_tests(beauty phost-syscalls)
-add_dependencies(test-beauty beauty arch-x86)
+add_dependencies(test-beauty beauty arch-x86 arch-s390x)

@@ -127,10 +127,16 @@ TEST_CASE("i386 has its own argument orders, pairs of registers and multiplexers
   });
 }
 
+TEST_CASE("s390x passes clone's stack first, and arguments in memory as big-endian words") {
+  const std::string zeros(7, '\0');
+  check_all(abi_named("s390x"), Syntax::strace, {
+    {"clone", {a, 0x100 | 17}, 9, {}, "clone(child_stack=0x1000, flags=CLONE_VM|SIGCHLD) = 9"},
+    {"socketcall", {4, a}, 0, {{a, zeros + '\3' + zeros + '\5'}}, "listen(3, 5) = 0"},
+  });
+}
+
 TEST_CASE("byte order comes from the ABI") {
-  phost_abi mirrored = abi_named("x86_64");
-  mirrored.big_endian = 1;
-  check_all(mirrored, Syntax::strace, {
+  check_all(abi_named("s390x"), Syntax::strace, {
     {"connect", {3, a, 8}, 0, {{a, "\0\2\0\x50\x7f\0\0\1"s}},
      R"(connect(3, {sa_family=AF_INET, sin_port=htons(80), sin_addr=inet_addr("127.0.0.1")}, 8) = 0)"},
     {"rt_sigsuspend", {a, 8}, 0, {{a, "\0\0\0\1\0\0\0\2"s}}, "rt_sigsuspend([INT RT_1], 8) = 0"},
