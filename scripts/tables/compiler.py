@@ -79,9 +79,14 @@ class Compiler:
         """Leaves out the tags and fields that this ABI lacks. A flexible array has size 0."""
         spellings = {tag: [f"struct {tag}", f"union {tag}", tag] for tag in wanted}
         sizes = self.evaluate(f"sizeof(*({s}*)0)" for each in spellings.values() for s in each)
-        types = {t: s for t, each in spellings.items() for s in each if f"sizeof(*({s}*)0)" in sizes}
+        types = {
+            t: s for t, each in spellings.items() for s in each if f"sizeof(*({s}*)0)" in sizes
+        }
         probes = {
-            (tag, field): (f"__builtin_offsetof({type_}, {field})", f"sizeof((({type_}*)0)->{field})")
+            (tag, field): (
+                f"__builtin_offsetof({type_}, {field})",
+                f"sizeof((({type_}*)0)->{field})",
+            )
             for tag, type_ in types.items()
             for field in sorted(wanted[tag])
         }

@@ -102,7 +102,9 @@ def text() -> str:
     if missing := real - declared.keys():
         page += f"\nThese have no decoder: {listed(missing)}.\n"
     for family in sorted({syscall.family for syscall in declared.values()}):
-        page += f"\n## {family}\n\n| Syscall | Structures | Cases | Addresses |\n|---|---|---|---|\n"
+        page += (
+            f"\n## {family}\n\n| Syscall | Structures | Cases | Addresses |\n|---|---|---|---|\n"
+        )
         for name, syscall in sorted(declared.items()):
             if syscall.family == family and name in real:
                 words = reached(syscall.words)

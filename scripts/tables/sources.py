@@ -6,7 +6,9 @@ from compiler import Abi, Layout
 from declarations import PLUGINS
 from names import Constant, Name, Table
 
-NOTICE = "// Written by scripts/generate-tables from the kernel's UAPI headers.\n// clang-format off\n"
+NOTICE = (
+    "// Written by scripts/generate-tables from the kernel's UAPI headers.\n// clang-format off\n"
+)
 
 
 def write(plugin: str, name: str, text: str) -> None:

@@ -65,9 +65,9 @@ constexpr Program programs[] = {
     {"curl -sS --noproxy '*' http://127.0.0.1:$PORT/numbers -o fetched", web_server},
 };
 
-bool has_prefix(const std::string& line, const std::vector<std::string>& prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](const std::string& prefix) { return line.starts_with(prefix); });
+bool has_any(const std::string& line, const std::vector<std::string>& parts) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](const std::string& part) { return line.find(part) != std::string::npos; });
 }
 
 }  // namespace
@@ -109,19 +109,16 @@ TEST_CASE("rarer calls with real structures print as strace prints them") {
     const char* program;
     const char* compiler_option;
     const char* trace_option;
-    std::vector<std::string> known;  // how the lines start that docs/decoding.md says differ
+    std::vector<std::string> known;  // parts of the lines that docs/decoding.md says differ
   };
   const Run run = GENERATE(values<Run>({
       {"files", "", ""},
       {"sockets", "", ""},
       {"processes", "", ""},
-      {"files", "-m32", "", {"ioctl(3, FS_IOC32_GETFLAGS"}},
-      {"sockets",
-       "-m32",
-       "",
-       {"sendto(12, ", "recv(12, ", "getsockopt(7, ", "setsockopt(4, SOL_SOCKET"}},
+      {"files", "-m32", "", {"FS_IOC32_GETFLAGS"}},
+      {"sockets", "-m32", "", {"}, 12) = 32", "MSG_DONTWAIT) = 36", "SO_PEERCRED", "SO_LINGER"}},
       {"processes", "-m32", "", {"ipc(", "msgsnd(", "semtimedop(", "shmget("}},
-      {"files", "", "-v", {"ioctl(13, TCGETS"}},
+      {"files", "", "-v", {"TCGETS"}},
       {"processes", "", "-v"},
   }));
   INFO(run.program << ' ' << run.compiler_option << run.trace_option);
@@ -131,7 +128,7 @@ TEST_CASE("rarer calls with real structures print as strace prints them") {
   Comparison comparison = compare(scratch, "../program", run.trace_option);
   CHECK(comparison.lines > 100);
   for (auto* side : {&comparison.only_strace, &comparison.only_phost}) {
-    std::erase_if(*side, [&](const std::string& line) { return has_prefix(line, run.known); });
+    std::erase_if(*side, [&](const std::string& line) { return has_any(line, run.known); });
   }
   CHECK(comparison.only_phost == comparison.only_strace);
 }

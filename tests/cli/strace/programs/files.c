@@ -1,4 +1,5 @@
 /* Calls on files, descriptors, terminals and memory that ordinary programs seldom make. */
+/* The trace has the results. NOLINTBEGIN(bugprone-unused-return-value) */
 #include <fcntl.h>
 #include <linux/aio_abi.h>
 #include <linux/fiemap.h>
@@ -177,3 +178,4 @@ int main(void) {
   memory();
   return 0;
 }
+/* NOLINTEND(bugprone-unused-return-value) */

@@ -1,4 +1,5 @@
 /* Calls on processes, signals, time, limits and sandboxes. */
+/* The trace has the results. NOLINTBEGIN(bugprone-unused-return-value) */
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
@@ -139,3 +140,4 @@ int main(void) {
   sandbox();
   return 0;
 }
+/* NOLINTEND(bugprone-unused-return-value) */

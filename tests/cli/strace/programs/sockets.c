@@ -1,4 +1,5 @@
 /* Socket calls among sockets of this process, on loopback and in the Unix domain. */
+/* The trace has the results. NOLINTBEGIN(bugprone-unused-return-value) */
 #include <linux/filter.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
@@ -114,3 +115,4 @@ int main(void) {
   netlink();
   return 0;
 }
+/* NOLINTEND(bugprone-unused-return-value) */
