@@ -43,7 +43,7 @@ TEST_CASE("a replay prints the structures that strace saw") {
     gcc -w -D_GNU_SOURCE -o program "$SOURCE/tests/cli/strace/programs/files.c"
     calls=writev,preadv,poll,statx,utimensat,getxattr,openat2,epoll_wait
     mkdir one two
-    (cd one && strace -f -e $calls -o ../strace.raw ../program)
+    (cd one && strace -qq -f -e $calls -o ../strace.raw ../program)
     (cd two && phost trace record -e $calls -o ../data ../program)
     phost trace -i data --format strace -o phost.raw
     for name in strace phost; do sed -E 's/^[0-9]+ +//; s/\) +=/) =/' $name.raw > $name.txt; done)");
