@@ -189,20 +189,20 @@ void Tracer::on_entry(Thread& thread, uint32_t audit_arch, uint64_t number,
   const Treatment& treatment = (*plans)[call.entry.number];
   thread.role = treatment.role;
   thread.entry_tid = thread.tracee.tid();
-  started_ = started_ || thread.role == Role::execve;
   const bool adds_filter =
       thread.role == Role::seccomp ||
       (thread.role == Role::prctl && call.entry.arguments[0] == PR_SET_SECCOMP);
   filter_outranked_ = filter_outranked_ || (started_ && adds_filter);
-  if (!started_ || !wants(PHOST_FEED_SYSCALLS) ||
+  if ((!started_ && thread.role != Role::execve) || !wants(PHOST_FEED_SYSCALLS) ||
       (call.plan = treatment.plan_for(call.entry.arguments)) == nullptr) {
     return;
   }
 
   refresh_comm(thread);
   const Bytes captures = capture(thread, std::nullopt);
+  // The stack of a workload's first exec is phost's own.
   const phost_stack_sample* stack =
-      request_.syscall_stack.needs != 0
+      started_ && request_.syscall_stack.needs != 0
           ? thread.stack.copy(thread.tracee, *request_.abi, request_.syscall_stack, batch_)
           : nullptr;
   phost_event& event = add(PHOST_EVENT_SYSCALL_ENTRY, thread.tracee, batch_.store(call.entry));
@@ -280,12 +280,17 @@ void Tracer::on_exec(Thread& leader) {
     fresh = {{pid, pid}, former->second.call, former->second.role, former->first};
     threads_.erase(former);
   }
+  started_ = true;
   leader = std::move(fresh);
   leader.tracee.refresh_comm();
   mappings_.erase(pid);
   if (wants(PHOST_FEED_MAPPINGS)) {
     add(PHOST_EVENT_EXEC, leader.tracee);
-    report_mappings(leader);
+    // Reporting them holds the thread, which is better left until the call has been timed.
+    leader.role = Role::may_map_code;
+    if (!leader.call) {
+      report_mappings(leader);
+    }
   }
 }
 
@@ -304,7 +309,7 @@ void Tracer::on_end(int32_t tid, int status) {
 }
 
 void Tracer::report_status(const Tracee& tracee, int status, bool last) {
-  if (wants(PHOST_FEED_STATUS)) {
+  if (started_ && wants(PHOST_FEED_STATUS)) {
     add(PHOST_EVENT_STATUS, tracee,
         batch_.store(phost_status_change{sizeof(phost_status_change), status, last ? 1U : 0U}));
   }

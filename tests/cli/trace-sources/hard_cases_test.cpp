@@ -121,7 +121,7 @@ TEST_CASE("both sources give the same calls and the same stacks") {
         phost --plugin source-$source trace --format json -o trace -g tar cf out /etc/passwd
         jq -c '[.name, .comm, .errno, .args.filename, .args.flags, .fds, .stack_end,
                 (select(.fds[]? == "/etc/passwd") | .args.buf), (.stack[]? | [.symbol, .offset])]
-              ' trace | sed -E 's,(/proc/|:\[)[0-9]+,,g' | tail -n +2 >$source
+              ' trace | sed -E 's,(/proc/|:\[)[0-9]+,,g' >$source
       done
       diff bpf ptrace >&2
       wc -l <bpf)");

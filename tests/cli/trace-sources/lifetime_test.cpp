@@ -60,6 +60,13 @@ TEST_CASE("a workload's calls go on working after phost has ended or been killed
   CHECK(session.read("copy") == session.read("daemon"));
 }
 
+TEST_CASE("a failed exec is all that shows of a workload that cannot start") {
+  FOR_EACH_SOURCE
+  CHECK(session(R"(echo '#!/absent' >script; chmod +x script
+      json ./script 2>err || echo -n $?
+      query 'map([.name, .errno])')") == R"(127[["execve","ENOENT"]])");
+}
+
 TEST_CASE("Ctrl-C ends the workload and phost, with the output flushed") {
   FOR_EACH_SOURCE
   CHECK(session(R"(set -m
