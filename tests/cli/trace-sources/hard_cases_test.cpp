@@ -42,9 +42,9 @@ TEST_CASE("short-lived children of vfork are all seen, with whole stacks") {
 
 TEST_CASE("a restarted call shows its interruption, the signal and its result") {
   FOR_EACH_SOURCE
-  CHECK_THAT(session(R"(json -e read --signals scenes restart
-      query 'map(select(.args.fd == 77 or .type == "signal") | .errno // .args.buf // .name)')"),
-             Contains(R"("ERESTARTSYS","SIGALRM",)") && Contains(R"("x")"));
+  CHECK(session(R"(json -e read --signals scenes restart
+      query 'map(select(.args.fd == 77 or .type == "signal") | .errno // .args.buf // .name)')") ==
+        R"(["ERESTARTSYS","SIGALRM","x"])");
 }
 
 TEST_CASE("stops and continues reach a traced child as they would an untraced one") {

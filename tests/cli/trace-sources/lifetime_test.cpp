@@ -91,8 +91,8 @@ TEST_CASE("all calls of 16 processes are printed, however long the reader sleeps
   // The reader starts once the workload has ended. ptrace takes some microseconds for each call.
   const std::string calls = session.uses_bpf() ? "1000000" : "64000";
   CHECK(session("$TRACE -o - sh -c 'scenes many-calls " + calls + R"(; touch done' |
-                { await test -e done; grep -cE 'getppid\(\) += [0-9]+$|LOST'; })") ==
-        std::to_string(std::stol(calls) + 1) + "\n");  // the shell makes one too
+                { await test -e done; grep -cE 'scenes/.*getppid\(\) += [0-9]+$|LOST'; })") ==
+        calls + "\n");
 }
 
 TEST_CASE("with a tiny buffer, printed and lost calls add up, and gaps stand among the calls") {

@@ -11,7 +11,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -71,21 +70,26 @@ static void vforks(void) {
 
 static int wake[2];
 
-static void count_alarms(int signal) {
-  static int alarms;
-  if (signal == SIGALRM && ++alarms == 3) {
-    require(write(wake[1], "x", 1) == 1);
+static void feed(int signal) { require(signal == SIGALRM && write(wake[1], "x", 1) == 1); }
+
+static void* interrupt_once_asleep(void* thread) {
+  char state[256] = "";
+  const int file = open("/proc/self/stat", O_RDONLY);
+  while (pread(file, state, sizeof state - 1, 0) > 0 && strstr(state, ") S ") == NULL) {
+    usleep(1000);
   }
+  pthread_kill(*(pthread_t*)thread, SIGALRM);
+  return NULL;
 }
 
-/* Its read is interrupted unless the alarm comes before it, so a test looks for one of several. */
 static void restart(void) {
-  const struct sigaction action = {.sa_handler = count_alarms, .sa_flags = SA_RESTART};
-  const struct itimerval every = {{0, 50000}, {0, 50000}};
+  const struct sigaction action = {.sa_handler = feed, .sa_flags = SA_RESTART};
+  pthread_t self = pthread_self();
+  pthread_t other;
   char byte;
   require(pipe(wake) == 0 && dup2(wake[0], 77) == 77);
   sigaction(SIGALRM, &action, NULL);
-  setitimer(ITIMER_REAL, &every, NULL);
+  pthread_create(&other, NULL, interrupt_once_asleep, &self);
   require(read(77, &byte, 1) == 1);
 }
 
