@@ -5,6 +5,14 @@
 #include <algorithm>
 
 namespace phost::unwind {
+namespace {
+
+bool is_in_missing_register(const Rule::Computed& computed, const Registers& registers) {
+  const Expression& value = computed.value;
+  return value.size() == 1 && value[0].code == DW_OP_bregx && !registers.has(value[0].number);
+}
+
+}  // namespace
 
 const Rule::Slot* Rule::slot_of(unsigned number) const {
   const auto found = std::ranges::find(slots, number, &Slot::number);
@@ -110,6 +118,20 @@ uint32_t apply(const Rule& rule, const phost_abi& abi, const StackCopy& stack,
     registers.set(number, value);
   }
   for (const Rule::Computed& computed : rule.computed) {
+    if (is_in_missing_register(computed, callee) && abi.frames->link_register != 0) {
+      // A leaf has parked it in a floating-point register. The stack pointer follows from the CFA.
+      // The others are often still in place, and if not they lead to no plausible caller.
+      const unsigned home =
+          computed.number == pc_number ? abi.frames->return_column : computed.number;
+      if (home != sp) {
+        registers.set(computed.number,
+                      callee.has(home) ? std::optional(callee.value[home]) : std::nullopt);
+      }
+      if (computed.number == pc_number) {
+        end = PHOST_STACK_NO_UNWIND_INFO;
+      }
+      continue;
+    }
     const Evaluation result = evaluate(computed.value, *cfa.value, callee, stack);
     registers.set(computed.number, result.value);
     if (computed.number == pc_number) {

@@ -64,8 +64,8 @@ class RecordDecoder {
   };
 
   bool decode_sample(const Stream& stream, uint16_t misc, Reader body, EventBuffer& out);
-  void read_user_state(const perf_event_attr& attr, Reader& body, phost_event& event,
-                       phost_stack_sample& stack, EventBuffer& out) const;
+  void read_user_state(const perf_event_attr& attr, bool in_kernel, Reader& body,
+                       phost_event& event, phost_stack_sample& stack, EventBuffer& out) const;
   void add_members(const Stream& stream, Reader values, const phost_event& first, EventBuffer& out);
 
   const phost_abi* abi_;

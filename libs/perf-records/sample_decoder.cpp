@@ -1,4 +1,6 @@
 // Decoding PERF_RECORD_SAMPLE, whose fields follow each other in the order of perf_event_open(2).
+#include <phost/frame_model.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -81,8 +83,9 @@ void read_branches(const perf_event_attr& attr, Reader& body, phost_stack_sample
 
 }  // namespace
 
-void RecordDecoder::read_user_state(const perf_event_attr& attr, Reader& body, phost_event& event,
-                                    phost_stack_sample& stack, EventBuffer& out) const {
+void RecordDecoder::read_user_state(const perf_event_attr& attr, bool in_kernel, Reader& body,
+                                    phost_event& event, phost_stack_sample& stack,
+                                    EventBuffer& out) const {
   const uint64_t form = (attr.sample_type & PERF_SAMPLE_REGS_USER) != 0 ? body.u64() : 0;
   if (form != PERF_SAMPLE_REGS_ABI_NONE) {
     const auto words = read_words(body, std::popcount(attr.sample_regs_user), out);
@@ -93,6 +96,9 @@ void RecordDecoder::read_user_state(const perf_event_attr& attr, Reader& body, p
       if (event.abi->read_registers(PHOST_REGISTERS_PERF, bytes, attr.sample_regs_user,
                                     registers) != 0) {
         stack.registers = registers;
+        if (!in_kernel && event.abi->frames != nullptr) {
+          registers->valid &= ~event.abi->frames->stale_in_user_samples;
+        }
       }
     }
   }
@@ -199,7 +205,7 @@ bool RecordDecoder::decode_sample(const Stream& stream, uint16_t misc, Reader bo
     }
   }
   if (stack != nullptr) {
-    read_user_state(attr, body, event, *stack, out);
+    read_user_state(attr, in_kernel, body, event, *stack, out);
   }
   sample_tail_ = body.rest();
 

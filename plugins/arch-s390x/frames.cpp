@@ -127,6 +127,8 @@ constinit const phost_frame_model frames = {
     .recognize = recognize,
     .infer = infer,
     .follows_call = follows_call,
+    // The kernel saves the floating-point registers for a sample only if it was itself running.
+    .stale_in_user_samples = uint64_t{0xffff} << f0,
 };
 
 }  // namespace phost::s390x

@@ -72,6 +72,9 @@ typedef struct phost_frame_model {
   void (*infer)(const phost_code_site* site, phost_frame_rule* rule);
   /* 0 if the instruction that ends at the site cannot be a call. */
   int32_t (*follows_call)(const phost_code_site* site);
+
+  /* Bit n: perf_event has an old value for register n in a sample that interrupted user code. */
+  uint64_t stale_in_user_samples;
 } phost_frame_model;
 
 #endif

@@ -82,9 +82,9 @@ test_trace_leaves_out_itself_and_the_readers_of_its_output() {
 
 test_tracepoints_follow_the_same_choice() {
   start_actors
-  phost trace --format json -o event.json -G outer -e syscalls:sys_enter_faccessat "${poke[@]}"
+  phost trace --format json -o event.json -G outer -e sched:sched_switch "${poke[@]}"
   seen_in event.json | prints in-cgroup
-  phost trace --format json -o event.json -u nobody -e syscalls:sys_enter_faccessat "${poke[@]}"
+  phost trace --format json -o event.json -u nobody -e sched:sched_switch "${poke[@]}"
   seen_in event.json | prints of-nobody
 }
 
