@@ -23,6 +23,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 include(cmake/Targets.cmake)
+include(cmake/Bpf.cmake)
 
 add_subdirectory(kernel-api)
 phost_add_each_folder(libs)
