@@ -9,7 +9,7 @@ add_subdirectory(syscalls)
 
 # All but the commands, which tests reach through the program.
 file(GLOB core_sources CONFIGURE_DEPENDS
-  cli/*.cpp model/*.cpp pipeline/*.cpp target/*.cpp text/output.cpp)
+  cli/*.cpp config/*.cpp model/*.cpp pipeline/*.cpp target/*.cpp text/output.cpp)
 add_library(phost-core STATIC ${core_sources})
 target_link_libraries(phost-core PUBLIC phost-syscalls Threads::Threads PRIVATE Poco::Util)
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
+#include "config/configuration.hpp"
 #include "plugins/plugin_file.hpp"
 #include "plugins/registry.hpp"
 #include "target/workload.hpp"
@@ -48,6 +49,10 @@ int dispatch(Words words, std::string& help) {
 
   const std::string name = take_command(words);
   help += " " + name;
+  // These two work however wrong a setting is.
+  if (name != "config" && name != "help") {
+    apply_settings(registry);
+  }
   const auto command = commands().at(name).create(registry);
   Options options = options_for();
   command->define(options);

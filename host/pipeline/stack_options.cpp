@@ -11,11 +11,7 @@ void StackOptions::define(Options& options, Registry& registry) {
   options.value({0, "unwind-style"}, "ENGINE", "the DWARF unwinder's engine: libdw or libunwind",
                 [&registry](const std::string& engine) { registry.set("unwind.style", engine); });
   options.action({0, "stitch-lbr"}, "lengthen LBR stacks from the thread's earlier ones",
-                 [&registry](bool on) {
-                   if (on) {
-                     registry.set("unwind.stitch-lbr", "1");
-                   }
-                 });
+                 [&registry](bool on) { registry.set("unwind.stitch-lbr", on ? "1" : "0"); });
 }
 
 void StackOptions::define_live(Options& options) {

@@ -4,6 +4,8 @@
 
 #include <phost/cxx/address_space.hpp>
 
+#include "cli/values.hpp"
+
 namespace phost {
 namespace {
 
@@ -25,6 +27,9 @@ Stacks::Stacks(Registry& registry, StackOptions options, const phost_abi* abi, b
       named != nullptr && options_.call_graph.value_or("").empty()) {
     options_.call_graph = named->name;
   }
+  if (options_.stack_bytes == 0) {
+    options_.stack_bytes = parse_number(setting(registry, "call-graph.dump-size", "0"), UINT32_MAX);
+  }
 }
 
 std::string Stacks::mode_for(const phost_event_type* type) const {
@@ -38,6 +43,10 @@ std::string Stacks::mode_for(const phost_event_type* type) const {
   }
   if (!mode.value_or("").empty()) {
     return *mode;
+  }
+  if (const std::string_view usual = setting(registry_, "call-graph.record-mode");
+      live_ && !usual.empty()) {
+    return std::string(usual);
   }
   return abi_ != nullptr ? abi_->unwinders[0] : std::string(no_stacks);
 }
