@@ -17,12 +17,18 @@ using EventTypes = std::vector<const phost_event_type*>;
 // Owns the types that it makes, so it must outlive the pipeline.
 class EventOptions {
  public:
+  struct List {
+    std::string text;
+    std::string filter;
+  };
+
   explicit EventOptions(const phost_host& host) : host_(host) {}
 
   // --filter, which applies to the list that was added last.
   void define_filter(Options& options);
   void add(std::string text) { lists_.push_back({std::move(text)}); }
   [[nodiscard]] bool empty() const { return lists_.empty(); }
+  [[nodiscard]] const std::vector<List>& lists() const { return lists_; }
 
   // Replaces each list by what the function leaves of it, and drops those that end up empty.
   void rewrite(
@@ -34,11 +40,6 @@ class EventOptions {
   EventTypes parse(const phost_event_spec& spec);
 
  private:
-  struct List {
-    std::string text;
-    std::string filter;
-  };
-
   const phost_host& host_;
   std::vector<List> lists_;
   std::optional<Instance<phost_perf_events>> parser_;

@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <csignal>
-#include <initializer_list>
+#include <map>
 
 namespace phost {
 namespace {
@@ -10,6 +10,7 @@ namespace {
 std::atomic<int> latest_signal;
 std::atomic<int> signal_count;
 std::atomic<bool> came_from_terminal;
+std::map<int, struct sigaction> original_handlers;
 
 void note_signal(int number, siginfo_t* info, void* /*context*/) {
   came_from_terminal = info->si_code == SI_KERNEL;
@@ -19,7 +20,18 @@ void note_signal(int number, siginfo_t* info, void* /*context*/) {
 
 }  // namespace
 
+void restore_signal_handlers() {
+  for (const auto& [number, action] : original_handlers) {
+    sigaction(number, &action, nullptr);
+  }
+}
+
 void catch_interruptions() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
+    if (!original_handlers.contains(number)) {
+      sigaction(number, nullptr, &original_handlers[number]);
+    }
+  }
   struct sigaction action {};
   action.sa_sigaction = note_signal;
   action.sa_flags = SA_SIGINFO;

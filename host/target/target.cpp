@@ -1,6 +1,6 @@
 #include "target/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mntent.h>
 #include <pwd.h>
 
@@ -37,16 +37,7 @@ int64_t find_user(const std::string& name) {
 }
 
 std::string find_cgroup(const std::string& name) {
-  std::string root = "/sys/fs/cgroup";
-  if (FILE* mounts = setmntent("/proc/self/mounts", "re")) {
-    while (const mntent* mount = getmntent(mounts)) {
-      if (std::string_view(mount->mnt_type) == "cgroup2") {
-        root = mount->mnt_dir;
-        break;
-      }
-    }
-    endmntent(mounts);
-  }
+  const std::string root = cgroup_root();
   std::string folder = name.starts_with(root) ? name : root + "/" + name;
   if (access((folder + "/cgroup.procs").c_str(), F_OK) != 0) {
     throw os_error(fmt::format("cannot use the cgroup {}", folder), errno,
@@ -61,19 +52,37 @@ phost_ids ids_of(const std::vector<int32_t>& ids) { return {ids.data(), ids.size
 
 }  // namespace
 
-void Target::define(Options& options, char no_inherit_letter) {
+std::string cgroup_root() {
+  std::string root = "/sys/fs/cgroup";
+  if (FILE* mounts = setmntent("/proc/self/mounts", "re")) {
+    while (const mntent* mount = getmntent(mounts)) {
+      if (std::string_view(mount->mnt_type) == "cgroup2") {
+        root = mount->mnt_dir;
+        break;
+      }
+    }
+    endmntent(mounts);
+  }
+  return root;
+}
+
+void Target::define_tasks(Options& options, char no_inherit_letter) {
   options.value({'p', "pid"}, "PIDS", "attach to these processes", add_ids(pids_));
   options.value({'t', "tid"}, "TIDS", "attach to these threads", add_ids(tids_));
   options.flag({'a', "all-cpus"}, "watch the whole system", all_);
   options.value({'C', "cpu"}, "CPUS", "only on these processors, such as 0,2-3",
                 [this](const std::string& text) { cpus_ = parse_ranges(text); });
+  options.flag({no_inherit_letter, "no-inherit"}, "do not follow child processes", no_inherit_);
+  options.number({'D', "delay"}, "ignore the first N milliseconds", delay_ms_);
+}
+
+void Target::define(Options& options, char no_inherit_letter) {
+  define_tasks(options, no_inherit_letter);
   options.value({'u', "uid"}, "USER", "only this user's processes",
                 [this](const std::string& text) { uid_ = find_user(text); });
   options.value({'G', "cgroup"}, "NAME", "only this cgroup and those below it",
                 [this](const std::string& text) { cgroup_ = find_cgroup(text); });
   options.value({0, "filter-pids"}, "PIDS", "leave these processes out", add_ids(excluded_));
-  options.flag({no_inherit_letter, "no-inherit"}, "do not follow child processes", no_inherit_);
-  options.number({'D', "delay"}, "ignore the first N milliseconds", delay_ms_);
   options.number({0, "proc-map-timeout"},
                  "milliseconds for reading a running process's mappings (500)",
                  proc_map_timeout_ms_);
@@ -92,6 +101,10 @@ void Target::prepare(const std::vector<std::string>& words, int output_fd, bool 
                   fmt::format("choose among 0-{}", processors - 1));
     }
   }
+  if (target_.kind == PHOST_TARGET_WORKLOAD) {
+    pids_.clear();
+  }
+  processes_.clear();
   if (!words.empty()) {
     workload_.emplace(words, binary_output && output_fd == STDOUT_FILENO);
     program_ = workload_->program();
@@ -110,7 +123,9 @@ void Target::prepare(const std::vector<std::string>& words, int output_fd, bool 
     };
   } else {
     target_.kind = PHOST_TARGET_SYSTEM;
-    std::ranges::copy(output_readers(output_fd), std::back_inserter(excluded_));
+    if (output_fd >= 0) {
+      std::ranges::copy(output_readers(output_fd), std::back_inserter(excluded_));
+    }
   }
   if (target_.kind != PHOST_TARGET_WORKLOAD) {
     excluded_.push_back(getpid());
@@ -124,6 +139,17 @@ void Target::prepare(const std::vector<std::string>& words, int output_fd, bool 
   target_.uid = uid_;
   target_.inherit = no_inherit_ ? 0 : 1;
   target_.proc_map_timeout_ms = proc_map_timeout_ms_;
+}
+
+std::string Target::describe(const std::vector<std::string>& words) const {
+  if (target_.kind == PHOST_TARGET_WORKLOAD) {
+    return fmt::format("'{}'", fmt::join(words, " "));
+  }
+  if (target_.kind == PHOST_TARGET_ATTACH) {
+    return pids_.empty() ? fmt::format("thread id '{}'", fmt::join(tids_, ","))
+                         : fmt::format("process id '{}'", fmt::join(pids_, ","));
+  }
+  return cpus_.empty() ? "'system wide'" : fmt::format("'CPU(s) {}'", fmt::join(cpus_, ","));
 }
 
 void Target::watch_attached() {

@@ -13,6 +13,8 @@
 
 #include <csignal>
 
+#include "target/interruption.hpp"
+
 namespace phost {
 namespace {
 
@@ -130,6 +132,7 @@ Workload::Workload(const std::vector<std::string>& words, bool quiet_stdout)
   pid_ = fork();
   if (pid_ == 0) {
     channel_ = {};
+    restore_signal_handlers();
     if (quiet_stdout) {
       dup2(STDERR_FILENO, STDOUT_FILENO);
     }

@@ -1,5 +1,7 @@
 #include <phost/cxx/source.hpp>
 
+#include "counting/counter_set.hpp"
+#include "event_lists.hpp"
 #include "events/event_parser.hpp"
 #include "kernel/program_attachment.hpp"
 #include "source/perf_source.hpp"
@@ -36,14 +38,57 @@ constexpr phost_perf_events events = {
     .close = close_instance<EventParser>,
 };
 
+CounterSet& counter_set(void* instance) { return *static_cast<CounterSet*>(instance); }
+
+constexpr phost_counters counters = {
+    .size = sizeof(phost_counters),
+    .open = open_instance<CounterSet>,
+    .add =
+        [](void* instance, const char* text, const char* filter, const phost_counter* const** added,
+           uint64_t* count, phost_error* error) {
+          return guard(error, [&] {
+            const auto& latest = counter_set(instance).add(text, filter);
+            *added = latest.data();
+            *count = latest.size();
+          });
+        },
+    .prepare =
+        [](void* instance, const phost_counting* counting, phost_error* error) {
+          return guard(error, [&] { counter_set(instance).prepare(*counting); });
+        },
+    .enable =
+        [](void* instance, phost_error* error) {
+          return guard(error, [&] { counter_set(instance).run().enable(); });
+        },
+    .read =
+        [](void* instance, phost_readings* readings, phost_error* error) {
+          return guard(error, [&] { *readings = counter_set(instance).run().read(); });
+        },
+    .constant =
+        [](void* instance, const char* name, const phost_target* target, double* value,
+           phost_error* error) {
+          return guard(error, [&] { *value = counter_set(instance).constant(name, *target); });
+        },
+    .close = close_instance<CounterSet>,
+};
+
 constexpr phost_syscall_names syscall_names = {.size = sizeof(phost_syscall_names),
                                                .by_name = find_syscall_signature};
 
-constexpr phost_interface provides[] = {{PHOST_SOURCE_ID, "perf", &source},
-                                        {PHOST_PERF_EVENTS_ID, "perf", &events},
-                                        {PHOST_SYSCALL_NAMES_ID, "tracefs", &syscall_names},
-                                        {}};
-constexpr const char* needs[] = {PHOST_SYMBOLS_ID, nullptr};
+constexpr phost_interface provides[] = {
+    {PHOST_SOURCE_ID, "perf", &source},
+    {PHOST_PERF_EVENTS_ID, "perf", &events},
+    {PHOST_SYSCALL_NAMES_ID, "tracefs", &syscall_names},
+    {PHOST_COUNTERS_ID, "perf", &counters},
+    {PHOST_EVENT_LIST_ID, "hardware", &event_list<list_hardware>},
+    {PHOST_EVENT_LIST_ID, "software", &event_list<list_software>},
+    {PHOST_EVENT_LIST_ID, "cache", &event_list<list_caches>},
+    {PHOST_EVENT_LIST_ID, "tool", &event_list<list_tool_events>},
+    {PHOST_EVENT_LIST_ID, "pmu", &event_list<list_pmu_events>},
+    {PHOST_EVENT_LIST_ID, "hwmon", &event_list<list_sensors>},
+    {PHOST_EVENT_LIST_ID, "tracepoint", &event_list<list_tracepoints>},
+    {}};
+constexpr const char* needs[] = {PHOST_SYMBOLS_ID, PHOST_CGROUP_COUNTERS_ID, nullptr};
 
 }  // namespace
 }  // namespace phost::perf

@@ -30,6 +30,21 @@ void sample_through_leader(EventTypes& group) {
 
 }  // namespace
 
+std::vector<GroupText> parse_event_list(const char* text) {
+  try {
+    return split_events(text);
+  } catch (const Error& error) {
+    throw error.context(fmt::format("cannot parse the events '{}'", text))
+        .with_remedy(
+            "write them as EVENT[/TERM=VALUE,.../][:MODIFIERS], or {EVENT,...} for a group");
+  }
+}
+
+Error filter_without_tracepoint(const char* text) {
+  return bad_event(fmt::format("a filter needs a tracepoint, and '{}' names none", text),
+                   "put --filter after the -e that names the tracepoint");
+}
+
 EventParser::~EventParser() {
   for (const std::unique_ptr<EventType>& type : types_) {
     detach_program(*type);
@@ -57,24 +72,15 @@ void EventParser::add_group(EventTypes group, const phost_event_spec& spec) {
 
 const std::vector<const phost_event_type*>& EventParser::parse(const phost_event_spec& spec) {
   const char* text = spec.text != nullptr ? spec.text : default_event;
-  std::vector<GroupText> groups;
-  try {
-    groups = split_events(text);
-  } catch (const Error& error) {
-    throw error.context(fmt::format("cannot parse the events '{}'", text))
-        .with_remedy(
-            "write them as EVENT[/TERM=VALUE,.../][:MODIFIERS], or {EVENT,...} for a group");
-  }
   latest_.clear();
-  for (const GroupText& group : groups) {
+  for (const GroupText& group : parse_event_list(text)) {
     for (EventTypes& resolved : resolver_.resolve(group, spec)) {
       add_group(std::move(resolved), spec);
     }
   }
   if (spec.filter != nullptr &&
       std::ranges::count(latest_, PHOST_TYPE_TRACEPOINT, &phost_event_type::kind) == 0) {
-    throw bad_event(fmt::format("a filter needs a tracepoint, and '{}' names none", text),
-                    "put --filter after the -e that names the tracepoint");
+    throw filter_without_tracepoint(text);
   }
   return latest_;
 }

@@ -5,6 +5,10 @@
 
 namespace phost::perf {
 
+// Splits the text of one -e, or throws what the user is to be told.
+std::vector<GroupText> parse_event_list(const char* text);
+Error filter_without_tracepoint(const char* text);
+
 class EventParser {
  public:
   explicit EventParser(const phost_host& host) : host_(host), resolver_(host) {}

@@ -45,10 +45,14 @@ struct EventType : phost_event_type {
   std::string filter;
   std::unique_ptr<tracepoint::Format> tracepoint;
   std::vector<ProbeSite> sites;
-  std::vector<int32_t> cpus;     // the only ones that its PMU serves, or empty for all
-  bool named = false;            // by a name= term, so the label stays as it is
-  bool most_precise = false;     // :P
-  bool chose_privilege = false;  // :u, :k or :h
+  std::vector<int32_t> cpus;  // the only ones that its PMU serves, or empty for all
+  std::string unit;           // of a count once it is multiplied by `scale`
+  double scale = 1;
+  bool uncore = false;                          // its PMU sees no tasks
+  bool weak = false;                            // :W
+  bool named = false;                           // by a name= term, so the label stays as it is
+  bool most_precise = false;                    // :P
+  bool chose_privilege = false;                 // :u, :k or :h
   mutable std::vector<Descriptor> attachments;  // what attach_program opened
 };
 

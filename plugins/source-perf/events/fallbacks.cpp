@@ -20,13 +20,6 @@ void limit_frequency(const phost_host& host, perf_event_attr& attr) {
   }
 }
 
-int trial_error(const EventType& type) {
-  perf_event_attr attr = type.attributes;
-  attr.disabled = 1;
-  const Place self{.cpu = type.cpus.empty() ? -1 : type.cpus.front()};
-  return open_event(attr, self) ? 0 : errno;
-}
-
 bool is_cycles(const perf_event_attr& attr) {
   return attr.type == PERF_TYPE_HARDWARE &&
          (attr.config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_CPU_CYCLES;
@@ -47,6 +40,20 @@ void use_clock(const phost_target& target, EventType& type) {
 
 }  // namespace
 
+int trial_error(const EventType& type) {
+  perf_event_attr attr = type.attributes;
+  attr.disabled = 1;
+  const Place self{.cpu = type.cpus.empty() ? -1 : type.cpus.front()};
+  return open_event(attr, self) ? 0 : errno;
+}
+
+void narrow_to_user(EventType& type) {
+  type.attributes.exclude_kernel = type.attributes.exclude_hv = 1;
+  if (!type.named) {
+    type.label = with_modifiers(type.label, "u");
+  }
+}
+
 void settle(const phost_host& host, const phost_target& target, bool chosen, EventType& type) {
   perf_event_attr& attr = type.attributes;
   if (attr.freq != 0) {
@@ -60,10 +67,7 @@ void settle(const phost_host& host, const phost_target& target, bool chosen, Eve
     const bool refused = error == EACCES || error == EPERM;
     const bool absent = error == ENOENT || error == ENODEV || error == ENXIO || error == EOPNOTSUPP;
     if (refused && !type.chose_privilege && attr.exclude_kernel == 0) {
-      attr.exclude_kernel = attr.exclude_hv = 1;
-      if (!type.named) {
-        type.label = with_modifiers(type.label, "u");
-      }
+      narrow_to_user(type);
     } else if (!refused && type.most_precise && attr.precise_ip > 0) {
       --attr.precise_ip;
     } else if (absent && is_cycles(attr) && (error != EOPNOTSUPP || attr.precise_ip == 0)) {

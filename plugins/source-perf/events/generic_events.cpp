@@ -113,6 +113,26 @@ bool select_generic_event(std::string_view name, perf_event_attr& attr) {
          (name.starts_with('r') && select(PERF_TYPE_RAW, parse_number(name.substr(1), 16)));
 }
 
+std::vector<GenericName> generic_names(uint32_t type) {
+  std::vector<GenericName> all;
+  if (type == PERF_TYPE_HW_CACHE) {
+    for (Spellings cache : caches) {
+      const std::string_view name = take_until(cache.names, ' ');
+      for (Spellings operation : cache_operations) {
+        const std::string_view singular = take_until(operation.names, ' ');
+        all.push_back({fmt::format("{}-{}", name, take_until(operation.names, ' '))});
+        all.push_back({fmt::format("{}-{}-misses", name, singular)});
+      }
+    }
+    return all;
+  }
+  using Table = std::span<const Spellings>;
+  for (Spellings event : type == PERF_TYPE_HARDWARE ? Table(hardware) : Table(software)) {
+    all.push_back({std::string(take_until(event.names, ' ')), std::string(event.names)});
+  }
+  return all;
+}
+
 std::string_view select_breakpoint(std::string_view text, perf_event_attr& attr) {
   std::string_view length = take_until(text, ':');
   const std::optional<uint64_t> address = parse_number(take_until(length, '/'));

@@ -31,6 +31,7 @@ void apply_modifiers(std::string_view letters, bool leads, EventType& type) {
   attr.exclude_guest = has('H') && !has('G');
   attr.exclude_host = has('G') && !has('H');
   attr.exclude_idle = has('I');
+  type.weak = has('W');
   attr.pinned = leads && has('D');
   attr.exclusive = leads && has('e');
 

@@ -55,14 +55,27 @@ uint32_t Pmu::branch_capacity() const {
   return procfs::leading_number<uint32_t>(read("caps/branches").value_or(""));
 }
 
-bool Pmu::has_alias(const std::string& alias) const { return alias_terms(alias).has_value(); }
+std::vector<std::string> Pmu::alias_names() const {
+  std::vector<std::string> names = procfs::list_directory(folder_ + "events");
+  // Files with these suffixes describe an alias.
+  std::erase_if(names, [](const std::string& name) {
+    return name.ends_with(".scale") || name.ends_with(".unit") || name.ends_with(".per-pkg") ||
+           name.ends_with(".snapshot");
+  });
+  return names;
+}
 
-std::optional<std::string> Pmu::alias_terms(const std::string& alias) const {
-  for (const std::string& file : procfs::list_directory(folder_ + "events")) {
-    // Files with a suffix give an alias's scale and unit.
-    if (::strcasecmp(file.c_str(), alias.c_str()) == 0 && !file.ends_with(".scale") &&
-        !file.ends_with(".unit")) {
-      return read("events/" + file);
+Pmu::Alias Pmu::read_alias(const std::string& name) const {
+  const auto part = [&](const char* suffix) {
+    return read("events/" + name + suffix).value_or("");
+  };
+  return {part(""), part(".scale"), part(".unit")};
+}
+
+std::optional<Pmu::Alias> Pmu::find_alias(const std::string& name) const {
+  for (const std::string& file : alias_names()) {
+    if (::strcasecmp(file.c_str(), name.c_str()) == 0) {
+      return read_alias(file);
     }
   }
   return std::nullopt;
@@ -101,8 +114,9 @@ void Pmu::set_format(const Term& term, perf_event_attr& attr) const {
   }
 }
 
-void Pmu::configure(std::span<const Term> terms, perf_event_attr& attr) const {
+Pmu::Alias Pmu::configure(std::span<const Term> terms, perf_event_attr& attr) const {
   attr.type = type_;
+  Alias used;
   std::vector<Term> own;
   std::vector<Term> implied;
   for (const Term& term : terms) {
@@ -111,8 +125,9 @@ void Pmu::configure(std::span<const Term> terms, perf_event_attr& attr) const {
         term.key.starts_with('r') ? parse_number(term.key.substr(1), 16) : std::nullopt;
     if (!by_name && (term.value || read("format/" + term.key))) {
       own.push_back(term);
-    } else if (const auto alias = alias_terms(term.value.value_or(term.key))) {
-      std::ranges::move(split_terms(*alias), std::back_inserter(implied));
+    } else if (const auto alias = find_alias(term.value.value_or(term.key))) {
+      std::ranges::move(split_terms(alias->terms), std::back_inserter(implied));
+      used = *alias;
     } else {
       own.push_back(raw ? Term{"config", std::to_string(*raw)} : term);
     }
@@ -130,6 +145,7 @@ void Pmu::configure(std::span<const Term> terms, perf_event_attr& attr) const {
   for (const Term& term : own) {
     set_format(term, attr);
   }
+  return used;
 }
 
 }  // namespace phost::perf

@@ -23,17 +23,26 @@ class Pmu {
   [[nodiscard]] bool is_core_kind() const;
   // How many branches it can record, or 0 if it does not say.
   [[nodiscard]] uint32_t branch_capacity() const;
-  [[nodiscard]] bool has_alias(const std::string& alias) const;
 
-  // Applies terms that name its formats and its aliases.
-  void configure(std::span<const Term> terms, perf_event_attr& attr) const;
+  // An event that it names. Its counts are in `unit` once they are multiplied by `scale`.
+  struct Alias {
+    std::string terms;
+    std::string scale;
+    std::string unit;
+  };
+  [[nodiscard]] std::vector<std::string> alias_names() const;
+  // In any case of letters.
+  [[nodiscard]] std::optional<Alias> find_alias(const std::string& name) const;
+  [[nodiscard]] Alias read_alias(const std::string& name) const;
+
+  // Applies terms that name its formats and its aliases. Returns the alias, if there is one.
+  Alias configure(std::span<const Term> terms, perf_event_attr& attr) const;
 
  private:
   Pmu(std::string name, std::string folder, uint32_t type)
       : name_(std::move(name)), folder_(std::move(folder)), type_(type) {}
 
   [[nodiscard]] std::optional<std::string> read(const std::string& file) const;
-  [[nodiscard]] std::optional<std::string> alias_terms(const std::string& alias) const;
   void set_format(const Term& term, perf_event_attr& attr) const;
 
   std::string name_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "generic_events.hpp"
 #include "modifiers.hpp"
@@ -39,8 +40,17 @@ void apply_config_terms(const EventText& event, EventType& type) {
 void add_pmu_event(EventTypes& types, std::string label, const Pmu& pmu,
                    std::span<const Term> terms) {
   EventType& type = add(types, std::move(label));
-  pmu.configure(terms, type.attributes);
+  // The software PMU has no aliases in sysfs, but perf's metrics write software/task-clock/.
+  if (perf_event_attr named{}; !terms.empty() && select_generic_event(terms.front().key, named) &&
+                               named.type == PERF_TYPE_SOFTWARE && pmu.type() == named.type) {
+    type.attributes.config = named.config;
+    terms = terms.subspan(1);
+  }
+  const Pmu::Alias alias = pmu.configure(terms, type.attributes);
+  std::from_chars(alias.scale.data(), alias.scale.data() + alias.scale.size(), type.scale);
+  type.unit = alias.unit;
   type.cpus = pmu.cpus();
+  type.uncore = !type.cpus.empty() && !pmu.is_core_kind();
 }
 
 void load_tracepoint(const TracepointName& name, EventType& type) {
@@ -91,7 +101,7 @@ EventTypes Resolver::select_counters(const std::string& name, const EventText& e
     return types;
   }
   std::vector<Pmu> pmus = Pmu::all(sysfs_);
-  std::erase_if(pmus, [&](const Pmu& pmu) { return !pmu.has_alias(name); });
+  std::erase_if(pmus, [&](const Pmu& pmu) { return !pmu.find_alias(name); });
   terms.insert(terms.begin(), Term{name});
   for (const Pmu& pmu : pmus) {
     const std::string qualified = fmt::format("{}/{}/{}", pmu.name(), name, event.modifiers);
@@ -121,7 +131,7 @@ EventTypes Resolver::select_traced(EventText& event, const char* program) {
   if (types.empty()) {
     require_tracefs();
     throw bad_event("there is no such tracepoint",
-                    "tracefs lists them in available_events; a function is probe_LIBRARY:FUNCTION");
+                    "'phost list tracepoint' shows them; a function is probe_LIBRARY:FUNCTION");
   }
   for (const std::unique_ptr<EventType>& type : types) {
     apply_config_terms(event, *type);

@@ -1,6 +1,7 @@
 #include "scope.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 
 #include "number_list.hpp"
 #include "procfs/tasks.hpp"
@@ -19,6 +20,20 @@ std::vector<int32_t> online_cpus() {
     return expand_number_list(*list);
   }
   return expand_number_list(fmt::format("0-{}", ::sysconf(_SC_NPROCESSORS_ONLN) - 1));
+}
+
+void set_filter(const EventType& type, int event) {
+  if (type.filter.empty() || ::ioctl(event, PERF_EVENT_IOC_SET_FILTER, type.filter.c_str()) == 0) {
+    return;
+  }
+  std::string fields;
+  for (const tracepoint::Field& field : type.tracepoint->fields()) {
+    fields += fmt::format("{}, ", field.name());
+  }
+  throw Error(PHOST_BAD_INPUT,
+              fmt::format("the kernel rejects the filter '{}' for '{}'", type.filter, type.label),
+              fmt::format("compare {}common_pid with ==, !=, <, >, & or ~, and join with && or ||",
+                          fields));
 }
 
 Scope::Scope(const phost_target& target) : target_(target), cpus_(online_cpus()) {

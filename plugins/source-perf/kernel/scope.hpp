@@ -13,6 +13,9 @@ namespace phost::perf {
 
 std::vector<int32_t> online_cpus();
 
+// Gives an open event its type's filter, if there is one.
+void set_filter(const EventType& type, int event);
+
 class Scope {
  public:
   // A thread, or every task.

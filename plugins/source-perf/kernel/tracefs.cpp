@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <sys/mount.h>
 
+#include <algorithm>
 #include <phost/cxx/descriptor.hpp>
 
 #include "procfs/kernel_file.hpp"
@@ -84,6 +85,25 @@ std::vector<TracepointName> find_tracepoints(const TracepointName& pattern) {
     }
   }
   return found;
+}
+
+std::vector<std::string> tracepoint_names() {
+  require_tracefs();
+  const auto list = procfs::read_file("../available_events", events().folder.get());
+  if (!list) {
+    throw os_error("cannot read available_events in tracefs", errno, "run as root");
+  }
+  std::vector<std::string> names;
+  for (std::string_view rest = *list; !rest.empty();) {
+    names.emplace_back(procfs::take_until(rest, '\n'));
+  }
+  // That file leaves out what ftrace cannot enable.
+  for (const TracepointName& own : find_tracepoints({"ftrace", "*"})) {
+    names.push_back("ftrace:" + own.name);
+  }
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
 }
 
 std::optional<std::string> read_tracepoint_format(const TracepointName& tracepoint) {

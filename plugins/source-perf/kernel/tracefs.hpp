@@ -18,6 +18,9 @@ void require_tracefs();
 // Either part may be a glob.
 std::vector<TracepointName> find_tracepoints(const TracepointName& pattern);
 
+// Every tracepoint as SYSTEM:NAME, sorted. Far quicker than a glob, which visits each folder.
+std::vector<std::string> tracepoint_names();
+
 std::optional<std::string> read_tracepoint_format(const TracepointName& tracepoint);
 
 }  // namespace phost::perf

@@ -17,20 +17,6 @@ namespace {
 // threads are listed again. Each round's newcomers are likelier to have had covered parents.
 constexpr int max_rounds = 4;
 
-void set_filter(const EventType& type, int event) {
-  if (::ioctl(event, PERF_EVENT_IOC_SET_FILTER, type.filter.c_str()) == 0) {
-    return;
-  }
-  std::string fields;
-  for (const tracepoint::Field& field : type.tracepoint->fields()) {
-    fields += fmt::format("{}, ", field.name());
-  }
-  throw Error(PHOST_BAD_INPUT,
-              fmt::format("the kernel rejects the filter '{}' for '{}'", type.filter, type.label),
-              fmt::format("compare {}common_pid with ==, !=, <, >, & or ~, and join with && or ||",
-                          fields));
-}
-
 bool may_watch_all_tasks() {
   perf_event_attr attr = dummy_attr();
   return static_cast<bool>(open_event(attr, {.task = -1, .cpu = online_cpus().front()}));
@@ -179,7 +165,7 @@ int OpenEvents::open_one(const Scope& scope, Plan& plan, const Scope::Task& task
       ::ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings_.ring_fd(plan.channel, cpu)) != 0) {
     throw os_error(fmt::format("cannot direct the event '{}' to its buffer", plan.name));
   }
-  if (plan.type != nullptr && !plan.type->filter.empty()) {
+  if (plan.type != nullptr) {
     set_filter(*plan.type, fd);
   }
   if (plan.stream == nullptr) {

@@ -1,0 +1,54 @@
+#include "commands/stat/count_table.hpp"
+
+#include <cmath>
+
+namespace phost {
+
+void Mean::add(double value) {
+  const double step = value - mean_;
+  mean_ += step / static_cast<double>(++count_);
+  squares_ += step * (value - mean_);
+}
+
+double Mean::error() const {
+  return count_ > 1 ? std::sqrt(squares_ / static_cast<double>((count_ - 1) * count_)) : 0;
+}
+
+CountTable::Key CountTable::key_of(const phost_counter* counter, std::string cgroup, int32_t cpu) {
+  return {counter, std::move(cgroup), (counter->flags & PHOST_COUNTER_GLOBAL) != 0 ? -1 : cpu};
+}
+
+void CountTable::add(std::span<const phost_reading> readings) {
+  for (const phost_reading& reading : readings) {
+    const auto [entry, is_new] =
+        positions_.emplace(key_of(reading.counter, reading.cgroup, reading.cpu), rows_.size());
+    if (is_new) {
+      rows_.push_back({reading.counter, reading.cgroup, reading.cpu, reading.state});
+    }
+    if (reading.state == PHOST_COUNTED) {
+      Row& row = rows_[entry->second];
+      row.state = PHOST_COUNTED;
+      row.value.add(reading.value);
+      row.enabled_ns.add(static_cast<double>(reading.enabled_ns));
+      row.running_ns.add(static_cast<double>(reading.running_ns));
+    }
+  }
+}
+
+double CountTable::evaluate(const CountedMetric& metric, const Row& place) const {
+  std::vector<double> values;
+  for (const Counters& counters : metric.inputs) {
+    // Of the counters for several kinds of core, those may stay idle that a task never meets.
+    double sum = NAN;
+    for (const phost_counter* counter : counters) {
+      const auto found = positions_.find(key_of(counter, place.cgroup, place.cpu));
+      if (found != positions_.end() && rows_[found->second].state == PHOST_COUNTED) {
+        sum = (std::isnan(sum) ? 0 : sum) + rows_[found->second].value.value();
+      }
+    }
+    values.push_back(sum);
+  }
+  return metric.metric->evaluate(metric.metric, values.data());
+}
+
+}  // namespace phost

@@ -1,0 +1,2 @@
+find_package(Poco REQUIRED COMPONENTS Foundation JSON)
+phost_add_plugin(metrics procfs Poco::JSON fmt::fmt)
