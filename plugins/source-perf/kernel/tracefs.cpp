@@ -1,42 +1,18 @@
 #include "tracefs.hpp"
 
 #include <fnmatch.h>
-#include <sys/mount.h>
 
 #include <algorithm>
 #include <phost/cxx/descriptor.hpp>
 
 #include "procfs/kernel_file.hpp"
+#include "procfs/tracefs.hpp"
 
 namespace phost::perf {
 namespace {
 
-// The "events" folder. Where tracefs is not mounted, it is that of a mount which is attached
-// nowhere, so that nobody else sees it and it ends with the process.
 struct EventsFolder {
-  EventsFolder() {
-    for (const char* path : {"/sys/kernel/tracing/events", "/sys/kernel/debug/tracing/events"}) {
-      if (open(AT_FDCWD, path)) {
-        return;
-      }
-    }
-    const Descriptor context(::fsopen("tracefs", FSOPEN_CLOEXEC));
-    if (context && ::fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
-      mount = Descriptor(::fsmount(context.get(), FSMOUNT_CLOEXEC, 0));
-    }
-    if (!mount || !open(mount.get(), "events")) {
-      failure = errno;
-    }
-  }
-
-  bool open(int directory, const char* path) {
-    folder = Descriptor(::openat(directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    return static_cast<bool>(folder);
-  }
-
-  Descriptor mount;
-  Descriptor folder;
-  int failure = 0;
+  Descriptor folder{::openat(procfs::find_tracefs(), "events", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
 };
 
 const EventsFolder& events() {
@@ -61,16 +37,7 @@ std::string path_of(const TracepointName& tracepoint, const char* file) {
 
 }  // namespace
 
-void require_tracefs() {
-  if (events().failure == ENODEV) {
-    throw Error(PHOST_UNSUPPORTED, "this kernel has no tracefs",
-                "tracepoints need a kernel built with CONFIG_EVENT_TRACING");
-  }
-  if (events().failure != 0) {
-    throw os_error("cannot read tracefs, which lists the tracepoints", events().failure,
-                   "run as root, or mount tracefs at /sys/kernel/tracing for this user to read");
-  }
-}
+void require_tracefs() { procfs::tracefs(); }
 
 std::vector<TracepointName> find_tracepoints(const TracepointName& pattern) {
   std::vector<TracepointName> found;
