@@ -8,11 +8,13 @@ from pathlib import Path
 
 import record_rows
 import report_rows
+import stat_rows
 import symbol_rows
 import trace_rows
 from measure import Entrant, Row, measure, shell
 
 ROWS = [*trace_rows.ROWS, *record_rows.ROWS, *report_rows.ROWS, *symbol_rows.ROWS]
+ROWS += stat_rows.ROWS
 
 
 def run_row(row: Row, folder: Path, runs: int) -> bool:

@@ -1,0 +1,32 @@
+"""The rows for `stat`, `list` and `config`. Their counts are lines that must be there."""
+
+from measure import Entrant, Row
+
+
+def both(name: str, arguments: str, wanted: str, goal: float, least: int = 1) -> Row:
+    count = f"grep -c '{wanted}' out.txt"
+    return Row(
+        name,
+        f"`{arguments}`",
+        Entrant("phost", f"phost {arguments} >out.txt 2>&1", count),
+        [Entrant("perf " + arguments.split()[0], f"perf {arguments} >out.txt 2>&1", count, goal)],
+        f"echo {least}",
+    )
+
+
+ROWS = [
+    both("stat-true", "stat /bin/true", "task-clock", 1),
+    both("stat-repeat", "stat -r 100 /bin/true", "100 runs", 1),
+    both("stat-tracepoints", "stat -e 'sched:*' /bin/true", "sched:", 1, 20),
+    both("list", "list", "sched:sched_switch", 2),
+    both("list-software", "list sw", "task-clock", 2),
+    both("list-tracepoints", "list 'sched:*'", "sched:", 2, 20),
+    Row(
+        "config",
+        "`config -l`",
+        Entrant("phost", "PHOST_CONFIG=settings phost config -l >out.txt", "wc -l <out.txt"),
+        [Entrant("perf config", "PERF_CONFIG=settings perf config -l >out.txt", "wc -l <out.txt", 1)],
+        "echo 1",
+        [r"printf '[call-graph]\nrecord-mode = dwarf\n' >settings"],
+    ),
+]
