@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <future>
 #include <phost/cxx/arch.hpp>
 #include <phost/cxx/source.hpp>
@@ -73,7 +74,9 @@ Pipeline::Pipeline(Registry& registry, const StackOptions& stacks, Target& targe
   if ((request.feeds & PHOST_FEED_SYSCALLS) != 0) {
     wanted.syscall_stack = stacks_->request(nullptr);
   }
-  if (wanted.syscall_stack.needs != 0 || !samples.empty()) {
+  // Only perf_event's types, which have an attr, reach into user space.
+  if (wanted.syscall_stack.needs != 0 ||
+      std::ranges::any_of(types_, [](const auto* type) { return type->attr.size != 0; })) {
     wanted.feeds |= PHOST_FEED_MAPPINGS;
   }
   catch_interruptions();

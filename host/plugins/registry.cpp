@@ -31,6 +31,8 @@ constexpr Family families[] = {
     {"phost.draft.perf-events/1", "source-perf"},
     {"phost.draft.recorder/1", "source-file"},
     {"phost.draft.recording-tools/1", "source-file"},
+    {"phost.draft.function-tracer/1", "source-ftrace"},
+    {"phost.draft.workload/1", "self-tests"},
 };
 
 // Empty for an interface that any file may provide.

@@ -27,7 +27,8 @@ Source::Source(const phost_host& host, const phost_source_request& request, phos
 int32_t Source::accepts(const phost_sample_request* request) {
   const phost_event_type& type = *request->type;
   perf_event_attr attr{};
-  std::memcpy(&attr, type.attr.data, std::min(sizeof attr, type.attr.size));
+  std::copy_n(type.attr.data, std::min(sizeof attr, type.attr.size),
+              reinterpret_cast<uint8_t*>(&attr));
   const uint32_t needs = request->stack.needs;
   if ((needs & PHOST_NEED_BRANCH_CALLS) != 0 || attr.branch_sample_type != 0 ||
       (attr.sample_type & PERF_SAMPLE_READ) != 0) {

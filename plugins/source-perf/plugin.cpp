@@ -13,7 +13,7 @@ namespace {
 constexpr phost_source source = source_table<PerfSource>({
     .feeds = PHOST_FEED_MAPPINGS | PHOST_FEED_SWITCHES,
     .priority = 50,
-    .accepts = [](const phost_sample_request*) { return 1; },
+    .accepts = [](const phost_sample_request* request) { return request->type->attr.size != 0 ? 1 : 0; },
 });
 
 constexpr phost_perf_events events = {

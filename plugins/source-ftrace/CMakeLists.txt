@@ -1,0 +1,1 @@
+phost_add_plugin(source-ftrace procfs tracepoint-format fmt::fmt)

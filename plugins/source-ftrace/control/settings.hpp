@@ -1,0 +1,30 @@
+// What a request means in terms of ftrace's controls.
+#pragma once
+
+#include <phost/draft/function_tracer.h>
+#include <phost/source.h>
+
+#include <string>
+#include <vector>
+
+namespace phost::ftrace {
+
+struct Setting {
+  std::string control;
+  std::string value;
+  // A kernel without this control behaves as if it had this value, or near enough.
+  bool optional = false;
+};
+
+struct Settings {
+  // Throws if the request cannot be put in these terms.
+  Settings(const phost_function_request& functions, const phost_source_request& request);
+
+  std::string tracer;
+  // Controls of the top folder that act on instances too, on some kernels or on all.
+  std::vector<Setting> shared;
+  // Controls that each instance has, in the order in which to set them. Tracing stays off.
+  std::vector<Setting> own;
+};
+
+}  // namespace phost::ftrace
