@@ -183,6 +183,16 @@ void Options::optional_value(Name name, std::string argument, std::string help, 
       accepts ? std::move(accepts) : [](const std::string&) { return true; };
 }
 
+void Options::forget(const std::string& word) {
+  std::erase_if(definitions_, [&](const Definition& each) { return each.name.word == word; });
+}
+
+void Options::reletter(const std::string& word, char letter) {
+  for (Definition& each : definitions_) {
+    each.name.letter = each.name.word == word ? letter : each.name.letter;
+  }
+}
+
 std::vector<std::string> Options::parse(std::span<const std::string> words) const {
   return Scanner(definitions_, words).scan(anywhere_);
 }

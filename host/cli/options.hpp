@@ -35,6 +35,10 @@ class Options {
   void optional_value(Name name, std::string argument, std::string help, Handler handler,
                       std::function<bool(const std::string&)> accepts = {});
 
+  // For a command that shares a set of options, but in perf lacks one or gives it another letter.
+  void forget(const std::string& word);
+  void reletter(const std::string& word, char letter);
+
   // For commands without a workload: options may also follow other words.
   void allow_anywhere() { anywhere_ = true; }
 

@@ -37,9 +37,7 @@ class DataConvert : public Command {
     if (named_here) {
       path_ = std::filesystem::path(name).replace_extension(format.extension);
     }
-    if (std::error_code absent; std::filesystem::equivalent(path_, input, absent)) {
-      throw Error(PHOST_BAD_INPUT, path_ + " is the recording itself", "name another file with -o");
-    }
+    refuse_to_overwrite(input, path_, "-o");
     const Output output(path_, STDOUT_FILENO);
     Exporter exporter(registry_, format, output, title_.empty() ? name : title_, replay_.symbolizer,
                       replay_.filter);

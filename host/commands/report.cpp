@@ -1,32 +1,31 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "cli/values.hpp"
 #include "profile/event_traits.hpp"
+#include "profile/profile_sink.hpp"
 #include "profile/replay.hpp"
+#include "views/browser/browser.hpp"
+#include "views/browser/profile_outline.hpp"
 #include "views/progress.hpp"
-#include "views/report_text.hpp"
 
 namespace phost {
 namespace {
 
 class Report : public Command {
  public:
-  explicit Report(Registry& registry) : registry_(registry), replay_(registry) {}
+  explicit Report(Registry& registry)
+      : registry_(registry), replay_(registry), browser_(registry) {}
 
   void define(Options& options) override {
     replay_.define(options);
     replay_.define_header(options);
     table_.define(options);
     style_.define(options);
-    options.action({0, "stdio"}, "print plain text", [](bool) {});
+    browser_.define(options);
     options.flag({0, "stats"}, "count the recording's records of each kind", stats_);
     options.action({'b', "branch-stack"}, "count branch records instead of samples",
                    [this](bool on) { branches_ = on; });
-    options.value({0, "percent-limit"}, "PERCENT", "leave out rows and branches below this share",
-                  [this](const std::string& text) {
-                    table_.graph.least_percent = style_.least_percent = parse_decimal(text);
-                  });
+    style_.define_limit(options, table_.graph);
   }
 
   int run(const Words& words) override {
@@ -45,8 +44,8 @@ class Report : public Command {
     Profile profile(replay_.symbolizer, replay_.filter,
                     table_.detail() | (counts_branches() ? Profile::branches : 0U),
                     pipeline.types());
-    ReportText view(output, profile, table_, style_);
-    Progress progress(view);
+    ProfileSink sink(profile, [&] { show(profile, output); });
+    Progress progress(sink);
     const int status = pipeline.run(progress);
     if (profile.empty()) {
       registry_.tell("there are no samples to report");
@@ -55,6 +54,18 @@ class Report : public Command {
   }
 
  private:
+  void show(const Profile& profile, const Output& output) {
+    if (profile.empty() || !style_.separator.empty() || !browser_.open(output)) {
+      print_report(output, profile, table_, style_);
+      return;
+    }
+    ProfileOutline outline(registry_, table_, style_);
+    outline.show(profile, "");
+    while (browser_.turn(outline, 1000)) {
+    }
+    browser_.close();
+  }
+
   [[nodiscard]] bool counts_branches() const {
     return branches_.value_or(false) || (table_.detail() & Profile::branches) != 0;
   }
@@ -74,6 +85,7 @@ class Report : public Command {
 
   Registry& registry_;
   Replay replay_;
+  Browser browser_;
   HistogramOptions table_;
   ReportStyle style_;
   std::optional<bool> branches_;

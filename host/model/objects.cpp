@@ -101,7 +101,9 @@ const phost_object* Objects::kernel() {
 
 Objects::Object& Objects::add(uint32_t kind, std::string path) {
   Object& object = objects_.emplace_back(Object{sized<phost_object>()});
-  object.index = static_cast<uint32_t>(objects_.size() - 1);
+  // One plugin instance can meet the objects of several recordings, which are read in turn.
+  static uint32_t count = 0;
+  object.index = count++;
   object.kind = kind;
   object.flags = live_ ? PHOST_OBJECT_LIVE : 0;
   object.name = std::move(path);

@@ -49,6 +49,8 @@ class Pipeline {
   // Starts the workload, feeds the sink to the end, tells the user what is missing, and returns
   // phost's exit status. If reading fails, the sink still gets and finishes what came before.
   int run(Sink& sink);
+  // Ends the run early. For a sink that cannot wait for an event to refuse.
+  void stop() { sink_done_ = true; }
 
  private:
   bool deliver(const phost_event& raw);

@@ -28,6 +28,8 @@ constexpr Family families[] = {
     {"phost.draft.event-list/1", "source-perf"},
     {"phost.draft.metric-list/1", "metrics"},
     {"phost.draft.metrics/1", "metrics"},
+    {"phost.draft.browser/1", "browser"},
+    {"phost.draft.listing/1", "annotate"},
     {"phost.draft.perf-events/1", "source-perf"},
     {"phost.draft.recorder/1", "source-file"},
     {"phost.draft.recording-tools/1", "source-file"},

@@ -8,6 +8,13 @@
 namespace phost {
 namespace {
 
+perf_event_attr attr_of(const phost_event_type& type) {
+  perf_event_attr attr{};
+  std::copy_n(type.attr.data, std::min<size_t>(type.attr.size, sizeof attr),
+              reinterpret_cast<uint8_t*>(&attr));
+  return attr;
+}
+
 EventTraits::Family family_of(const phost_event_type& type, const perf_event_attr& attr) {
   using enum EventTraits::Family;
   if (type.kind != PHOST_TYPE_COUNTER) {
@@ -21,10 +28,17 @@ EventTraits::Family family_of(const phost_event_type& type, const perf_event_att
 
 }  // namespace
 
+bool count_the_same(const phost_event_type& one, const phost_event_type& other) {
+  const perf_event_attr a = attr_of(one);
+  const perf_event_attr b = attr_of(other);
+  // The numbers of tracepoints and of other PMUs change from boot to boot.
+  const bool fixed = a.type == PERF_TYPE_HARDWARE || a.type == PERF_TYPE_SOFTWARE;
+  return std::string_view(one.name) == other.name ||
+         (fixed && a.type == b.type && a.config == b.config);
+}
+
 EventTraits::EventTraits(const phost_event_type& type) {
-  perf_event_attr attr{};
-  std::copy_n(type.attr.data, std::min<size_t>(type.attr.size, sizeof attr),
-              reinterpret_cast<uint8_t*>(&attr));
+  const perf_event_attr attr = attr_of(type);
   family = family_of(type, attr);
   has_time = (attr.sample_type & PERF_SAMPLE_TIME) != 0;
   has_cpu = (attr.sample_type & PERF_SAMPLE_CPU) != 0;

@@ -21,4 +21,7 @@ struct EventTraits {
   uint64_t interval_ns;  // between samples that are taken by frequency, or 0
 };
 
+// Whether the types of two recordings count the same thing, as "cycles" and "cycles:u" do.
+bool count_the_same(const phost_event_type& one, const phost_event_type& other);
+
 }  // namespace phost

@@ -95,16 +95,21 @@ class Histogram::Builder {
     return texts;
   }
 
+  uint32_t number_of(const Place& place) {
+    const uint32_t number = places_(cells(&SortKey::of_place, place));
+    slot(place_origins_, number) = {&place.site, &place.function};
+    return number;
+  }
+
   // As in perf, a sample's own row has the function that really holds it, and its innermost line.
   uint32_t own_place(StackTable::Id stack) {
     const Site& site = stacks_.site(stack);
     const bool is_branch = (profile_.detail() & Profile::branches) != 0;
     std::optional<uint32_t>& known = slot(own_places_, site.id);
     if (!known || is_branch) {
-      known = places_(cells(
-          &SortKey::of_place,
-          Place{site, site.locations.back(), site.locations.front(),
-                is_branch ? &stacks_.site(stacks_.caller(stack)) : nullptr, options_.full_paths}));
+      known = number_of({site, site.locations.back(), site.locations.front(),
+                         is_branch ? &stacks_.site(stacks_.caller(stack)) : nullptr,
+                         options_.full_paths});
     }
     return *known;
   }
@@ -117,8 +122,11 @@ class Histogram::Builder {
       text += " " + source_line(location, options_.full_paths);
     }
     const uint32_t object = site.object != nullptr ? site.object->index : UINT32_MAX;
-    return out_.labels_({printable(text) + (location.inlined != 0 ? " (inlined)" : ""),
-                         options_.graph.key == address ? site.id : object});
+    const uint32_t label =
+        out_.labels_({printable(text) + (location.inlined != 0 ? " (inlined)" : ""),
+                      options_.graph.key == address ? site.id : object});
+    slot(out_.origins_, label) = {&site, &location};
+    return label;
   }
 
   // Outermost first.
@@ -127,8 +135,8 @@ class Histogram::Builder {
     if (steps.empty()) {
       for (const phost_location& location : site.locations) {
         const Place place{site, location, location, nullptr, options_.full_paths};
-        steps.push_back(steps_({out_.children_ ? places_(cells(&SortKey::of_place, place)) : 0,
-                                out_.graphs_ ? label_of(site, location) : 0}));
+        steps.push_back(steps_(
+            {out_.children_ ? number_of(place) : 0, out_.graphs_ ? label_of(site, location) : 0}));
       }
       std::ranges::reverse(steps);
     }
@@ -162,19 +170,36 @@ class Histogram::Builder {
     }
     out_.chains_.push_back({begin, out_.chain_labels_.size(), weight});
 
-    count(who, own, 0).self += weight;
+    count(who, own, 0, own_frame(own)).self += weight;
     for (uint32_t at = 0; out_.children_ && at < chain_.size(); ++at) {
-      Row& row = count(who, chain_[at].place, at);
+      Row& row = count(who, chain_[at].place, at, at);
       row.depth = std::min<size_t>(row.depth, callers_first_ ? at : chain_.size() - 1 - at);
     }
   }
 
+  // The outermost frame of a place in the newest chain, or else the function that was running.
+  [[nodiscard]] uint32_t own_frame(uint32_t place) const {
+    if (!callers_first_ || !out_.graphs_ || chain_.empty()) {
+      return 0;
+    }
+    const auto found = std::ranges::find(chain_, place, &Step::place);
+    if (out_.children_ && found != chain_.end()) {
+      return found - chain_.begin();
+    }
+    uint32_t frame = chain_.size() - 1;
+    while (out_.origins_[chain_[frame].label].function->inlined != 0) {
+      --frame;
+    }
+    return frame;
+  }
+
   // Counts the newest chain in a row, unless it is there already.
-  Row& count(uint32_t who, uint32_t place, uint32_t start) {
+  Row& count(uint32_t who, uint32_t place, uint32_t start, uint32_t frame) {
     Current& current = slot(current_, place);
     if (current.who != who) {
       current = {who, static_cast<uint32_t>(out_.rows_.size())};
-      Cells& joined = out_.rows_.emplace_back(Row{whos_[who]}).cells;
+      Cells& joined =
+          out_.rows_.emplace_back(Row{.cells = whos_[who], .origin = place_origins_[place]}).cells;
       std::ranges::transform(joined, places_[place], joined.begin(), std::plus());
     }
     Row& row = out_.rows_[current.row];
@@ -182,7 +207,7 @@ class Histogram::Builder {
         std::exchange(current.chain, chain) != chain) {
       row.total += out_.chains_.back().weight;
       if (out_.graphs_) {
-        row.tails.push_back({static_cast<uint32_t>(chain), start});
+        row.tails.push_back({static_cast<uint32_t>(chain), start, frame});
       }
     }
     return row;
@@ -200,7 +225,8 @@ class Histogram::Builder {
   PathTree paths_;
   std::vector<std::optional<uint32_t>> own_places_;  // by site
   std::vector<std::vector<uint32_t>> site_steps_;    // by site
-  std::vector<Current> current_;                     // by place
+  std::vector<Origin> place_origins_;
+  std::vector<Current> current_;  // by place
   std::vector<Step> chain_;
 };
 
@@ -218,11 +244,15 @@ CallGraph Histogram::graph(const Row& row) const {
   std::vector<CallGraph::Chain> chains;
   chains.reserve(row.tails.size());
   for (const Tail& tail : row.tails) {
-    const Chain& chain = chains_[tail.chain];
-    const size_t begin = chain.begin + tail.start;
-    chains.push_back({std::span(chain_labels_).subspan(begin, chain.end - begin), chain.weight});
+    const CallGraph::Chain whole = chain(tail.chain);
+    chains.push_back({whole.labels.subspan(tail.start), whole.weight});
   }
   return CallGraph(std::move(chains));
+}
+
+CallGraph::Chain Histogram::chain(uint32_t number) const {
+  const Chain& found = chains_[number];
+  return {std::span(chain_labels_).subspan(found.begin, found.end - found.begin), found.weight};
 }
 
 }  // namespace phost

@@ -30,6 +30,12 @@ class Histogram {
   struct Tail {
     uint32_t chain;
     uint32_t start;
+    uint32_t frame;  // the row's own, if callers come first
+  };
+  // A frame that a row or a label stands for.
+  struct Origin {
+    const Site* site = nullptr;
+    const phost_location* function = nullptr;
   };
   struct Row {
     std::vector<std::string> cells;  // escaped; one for each sort key
@@ -37,6 +43,7 @@ class Histogram {
     Weight total;             // with the children, if they count
     size_t depth = SIZE_MAX;  // the least, which puts a caller before callees of equal weight
     std::vector<Tail> tails;
+    Origin origin;
   };
 
   Histogram(const Profile& profile, const Profile::Sums& sums, const HistogramOptions& options);
@@ -50,6 +57,8 @@ class Histogram {
   [[nodiscard]] CallGraph graph(const Row& row) const;
   // Escaped.
   [[nodiscard]] const std::string& label(uint32_t number) const { return labels_[number].first; }
+  [[nodiscard]] Origin origin(uint32_t label) const { return origins_[label]; }
+  [[nodiscard]] CallGraph::Chain chain(uint32_t number) const;
 
  private:
   class Builder;
@@ -66,6 +75,7 @@ class Histogram {
   std::vector<uint32_t> chain_labels_;
   // A text, and what tells apart the frames that have the same text.
   Numbering<std::pair<std::string, uint32_t>> labels_;
+  std::vector<Origin> origins_;  // by label
 };
 
 }  // namespace phost

@@ -38,6 +38,38 @@ void Profile::add(const Event& event) {
   }
 }
 
+// Rounding each bucket down would wipe out a function whose samples are spread over many stacks, so
+// what is rounded off one bucket is carried to the next.
+void Profile::thin(uint64_t eighths) {
+  std::vector<bool> used(stacks_.size());
+  for (Sums& sums : events_) {
+    uint64_t carried = 0;
+    const auto thinned = [&](Weight weight) {
+      const uint64_t scaled = weight.samples * eighths + carried;
+      const uint64_t samples = scaled / 8;
+      carried = scaled % 8;
+      return Weight{samples == 0 ? 0 : weight.period / weight.samples * samples, samples};
+    };
+    sums.total = thinned(sums.total - sums.selected);
+    sums.selected = {};
+    for (Bucket& bucket : sums.buckets) {
+      sums.selected += bucket.weight = thinned(bucket.weight);
+      used[bucket.stack] = used[bucket.stack] || bucket.weight.samples != 0;
+    }
+    sums.total += sums.selected;
+  }
+  const std::vector<StackTable::Id> stacks = stacks_.keep_only(std::move(used));
+  const Numbering<Context> contexts = std::exchange(contexts_, {});
+  for (Sums& sums : events_) {
+    sums.numbers = {};
+    for (const Bucket& bucket : std::exchange(sums.buckets, {})) {
+      if (bucket.weight.samples != 0) {
+        sum(sums, {contexts_(contexts[bucket.context]), stacks[bucket.stack], bucket.weight});
+      }
+    }
+  }
+}
+
 Profile::Sums& Profile::sums_of(const phost_event_type* type) {
   const auto found = std::ranges::find(events_, type, &Sums::type);
   return found != events_.end() ? *found : events_.emplace_back(Sums{.type = type});
@@ -53,9 +85,12 @@ void Profile::count(Sums& sums, const Event& event, std::span<const phost_frame>
   const bool ids = (detail_ & thread_ids) != 0;
   const uint32_t context = contexts_({comm_of(event), ids ? event.pid : 0, ids ? event.tid : 0,
                                       (detail_ & cpus) != 0 ? event.cpu : 0});
-  const StackTable::Id stack = stacks_.intern(frames, event.time_ns);
-  Bucket& bucket = slot(sums.buckets, sums.numbers.extend(stack, context) - 1);
-  bucket = {context, stack, bucket.weight += weight};
+  sum(sums, {context, stacks_.intern(frames, event.time_ns), weight});
+}
+
+void Profile::sum(Sums& sums, const Bucket& more) {
+  Bucket& bucket = slot(sums.buckets, sums.numbers.extend(more.stack, more.context) - 1);
+  bucket = {more.context, more.stack, bucket.weight += more.weight};
 }
 
 }  // namespace phost

@@ -60,6 +60,8 @@ class Profile {
 
   // Passes over all but samples and losses.
   void add(const Event& event);
+  // Keeps so many of every eight samples, and forgets the threads and stacks that have none left.
+  void thin(uint64_t eighths);
 
   [[nodiscard]] bool empty() const { return contexts().empty(); }
   [[nodiscard]] uint32_t detail() const { return detail_; }
@@ -71,6 +73,7 @@ class Profile {
   [[nodiscard]] uint64_t lost() const { return lost_; }
 
  private:
+  static void sum(Sums& sums, const Bucket& more);
   Sums& sums_of(const phost_event_type* type);
   void count(Sums& sums, const Event& event, std::span<const phost_frame> frames, Weight weight);
 

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <phost/cxx/plugin.hpp>
 
 #include "text/escape.hpp"
@@ -31,6 +32,14 @@ std::string RecordingFile::path() const {
 void RecordingFile::describe(const phost_host& host, uint32_t topic) const {
   const auto& tools = require<phost_recording_tools>(host, PHOST_RECORDING_TOOLS_ID);
   print_lines([&](phost_lines* out) { check(tools.describe, &host, path().c_str(), topic, out); });
+}
+
+void refuse_to_overwrite(const std::string& recording, const std::string& output,
+                         const std::string& option) {
+  if (std::error_code absent; std::filesystem::equivalent(output, recording, absent)) {
+    throw Error(PHOST_BAD_INPUT, output + " is the recording itself",
+                "name another file with " + option);
+  }
 }
 
 void print_lines(const std::function<void(phost_lines*)>& produce) {

@@ -24,6 +24,10 @@ class RecordingFile {
   std::string path_;
 };
 
+// Throws if the output that an option names is the recording.
+void refuse_to_overwrite(const std::string& recording, const std::string& output,
+                         const std::string& option);
+
 // Prints, escaped, the lines that a recording tool puts, also if it then throws.
 void print_lines(const std::function<void(phost_lines*)>& produce);
 

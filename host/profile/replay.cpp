@@ -17,14 +17,14 @@ void Replay::define_header(Options& options) {
   options.flag({0, "header-only"}, "show only that", header_only_);
 }
 
-Pipeline& Replay::open(uint32_t feeds) {
-  pipeline_.emplace(registry_, stacks, file.path(), feeds);
-  filter.check(pipeline_->types());
-  return *pipeline_;
+Pipeline& Replay::open_file(const std::string& path, uint32_t feeds) {
+  Pipeline& pipeline = pipelines_.emplace_back(registry_, stacks, path, feeds);
+  filter.check(pipeline.types());
+  return pipeline;
 }
 
 void Replay::print_header(const Output& output) const {
-  const char* const* line = pipeline_->info().description;
+  const char* const* line = pipelines_.back().info().description;
   for (; header_ && line != nullptr && *line != nullptr; ++line) {
     output.write(printable(*line) + "\n");
   }

@@ -1,7 +1,7 @@
 // What the commands that show a recording's samples have in common.
 #pragma once
 
-#include <optional>
+#include <deque>
 
 #include "pipeline/pipeline.hpp"
 #include "profile/recording_file.hpp"
@@ -21,7 +21,9 @@ class Replay {
   void define_header(Options& options);
 
   // Once the options are set.
-  Pipeline& open(uint32_t feeds = 0);
+  Pipeline& open(uint32_t feeds = 0) { return open_file(file.path(), feeds); }
+  // The objects and types of those opened before stay valid.
+  Pipeline& open_file(const std::string& path, uint32_t feeds = 0);
 
   [[nodiscard]] bool header_only() const { return header_only_; }
   // Of the open recording, if the user asked for it.
@@ -36,7 +38,7 @@ class Replay {
   Registry& registry_;
   bool header_ = false;
   bool header_only_ = false;
-  std::optional<Pipeline> pipeline_;
+  std::deque<Pipeline> pipelines_;
 };
 
 }  // namespace phost

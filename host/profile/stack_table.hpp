@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "profile/path_tree.hpp"
@@ -32,6 +33,22 @@ class StackTable {
       stack = known;
     }
     return stack;
+  }
+
+  // Forgets all but the marked stacks and their callers. Returns the new number of each old one.
+  std::vector<Id> keep_only(std::vector<bool> marked) {
+    for (Id stack = size() - 1; stack != none; --stack) {
+      marked[caller(stack)] = marked[caller(stack)] || marked[stack];
+    }
+    const PathTree old = std::exchange(tree_, {});
+    std::vector<Id> renumbered(old.size());
+    for (Id stack = 1; stack < old.size(); ++stack) {
+      if (marked[stack]) {
+        renumbered[stack] = tree_.extend(renumbered[old.parent(stack)], old.last_step(stack));
+      }
+    }
+    previous_.clear();
+    return renumbered;
   }
 
   // The innermost.

@@ -10,7 +10,8 @@ constexpr size_t batch_size = 256;
 }  // namespace
 
 Exporter::Exporter(Registry& registry, const phost_export& format, const Output& output,
-                   std::string_view subject, Symbolizer& symbolizer, SampleFilter& filter)
+                   std::string_view subject, Symbolizer& symbolizer, SampleFilter& filter,
+                   uint32_t output_flags)
     : phost_export_output(sized<phost_export_output>()),
       format_(format),
       filter_(filter),
@@ -20,6 +21,7 @@ Exporter::Exporter(Registry& registry, const phost_export& format, const Output&
       catalogs_(registry),
       calls_(catalogs_, {}),
       instance_(nullptr, format.close) {
+  flags = output_flags;
   title = title_.c_str();
   write = [](phost_export_output* abi, const void* data, uint64_t length) {
     auto& self = static_cast<Exporter&>(*abi);
@@ -65,6 +67,27 @@ bool Exporter::consume(const Event& event) {
       break;
   }
   return true;
+}
+
+void Exporter::add_baseline(const Event& event) {
+  if (event.kind != PHOST_EVENT_SAMPLE || !filter_.accepts(event)) {
+    return;
+  }
+  const auto& sample = event.as<phost_sample>();
+  const phost_export_type* match = nullptr;
+  for (const auto& [type, known] : types_) {
+    if (std::strcmp(type->name, sample.type->name) == 0 ||
+        (match == nullptr && count_the_same(*type, *sample.type))) {
+      match = known.exported;
+    }
+  }
+  if (match != nullptr) {
+    add(event, {.kind = PHOST_EXPORT_BASELINE,
+                .time_ns = last_ns_,
+                .weight = sample.period,
+                .type = match,
+                .stack = tables_.stack(event)});
+  }
 }
 
 void Exporter::finish() {
@@ -127,6 +150,7 @@ void Exporter::end_syscall(int32_t tid, const Event* exit) {
 // Completes an event, whose details have just been written.
 void Exporter::add(const Event& source, phost_export_event event) {
   event.size = sizeof event;
+  last_ns_ = std::max(last_ns_, event.time_ns);
   event.stack_end = source.stack_end;
   event.cpu = source.cpu;
   if (event.kind != PHOST_EXPORT_LOST) {

@@ -17,9 +17,12 @@ namespace phost {
 class Exporter : public Sink, private phost_export_output {
  public:
   Exporter(Registry& registry, const phost_export& format, const Output& output,
-           std::string_view subject, Symbolizer& symbolizer, SampleFilter& filter);
+           std::string_view subject, Symbolizer& symbolizer, SampleFilter& filter,
+           uint32_t output_flags = 0);
 
   bool consume(const Event& event) override;
+  // In a comparison, after the last event. Passes over all but samples of the types seen so far.
+  void add_baseline(const Event& event);
   void finish() override;
 
   // How many samples and syscalls it has exported.
@@ -51,6 +54,7 @@ class Exporter : public Sink, private phost_export_output {
   TextBuffer details_;                     // of the batch, each ended by a NUL
   std::vector<phost_export_event> batch_;
   uint64_t count_ = 0;
+  uint64_t last_ns_ = 0;
   std::unique_ptr<void, void (*)(void*)> instance_;
 };
 

@@ -2,135 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "cli/values.hpp"
 #include "text/escape.hpp"
 #include "views/graph_text.hpp"
 
 namespace phost {
-namespace {
-
-class Table {
- public:
-  Table(BufferedOutput& out, const Histogram& histogram, const HistogramOptions& options,
-        const ReportStyle& style, uint64_t whole, bool colour)
-      : out_(out),
-        histogram_(histogram),
-        style_(style),
-        graphs_(out, histogram, options.graph, whole),
-        whole_(whole),
-        colour_(colour && style.separator.empty()),
-        rows_(histogram.rows().begin(),
-              std::ranges::partition_point(histogram.rows(), [&](const Histogram::Row& row) {
-                return percentage(row.total.period, whole) >= style.least_percent;
-              })) {
-    if (histogram.has_children()) {
-      columns_.push_back({"Children", 8, true});
-    }
-    columns_.push_back({histogram.has_children() ? "Self" : "Overhead", 8, true});
-    if (style.show_samples) {
-      columns_.push_back({"Samples", 12, true});
-    }
-    if (style.show_period) {
-      columns_.push_back({"Period", 12, true});
-    }
-    for (size_t key = 0; key < options.sort.size(); ++key) {
-      const std::string_view heading = options.sort[key]->heading;
-      size_t width = heading.size();
-      for (const Histogram::Row& row : rows_) {
-        width = std::max(width, std::min(row.cells[key].size(), widest));
-      }
-      columns_.push_back({heading, width, false});
-    }
-  }
-
-  void put_headings() {
-    std::vector<std::string> headings;
-    std::vector<std::string> dots;
-    for (const Column& column : columns_) {
-      headings.emplace_back(column.heading);
-      dots.emplace_back(column.width, '.');
-    }
-    put_line("# ", headings);
-    if (style_.separator.empty()) {
-      put_line("# ", dots);
-      out_.put("#\n");
-    }
-  }
-
-  void put_rows() {
-    for (const Histogram::Row& row : rows_) {
-      std::vector<std::string> cells;
-      if (histogram_.has_children()) {
-        cells.push_back(share(row.total));
-      }
-      cells.push_back(share(row.self));
-      if (style_.show_samples) {
-        cells.push_back(std::to_string(row.self.samples));
-      }
-      if (style_.show_period) {
-        cells.push_back(std::to_string(row.self.period));
-      }
-      cells.insert(cells.end(), row.cells.begin(), row.cells.end());
-      put_line(style_.separator.empty() ? "  " : "", cells);
-      if (histogram_.has_graphs()) {
-        graphs_.put(row);
-      }
-    }
-  }
-
- private:
-  // One very long name should not push every other row's cells off the screen.
-  static constexpr size_t widest = 80;
-
-  struct Column {
-    std::string_view heading;
-    size_t width;
-    bool is_number;
-  };
-
-  [[nodiscard]] std::string share(Weight weight) const {
-    const double percent = percentage(weight.period, whole_);
-    if (colour_ && percent >= 0.5) {
-      return fmt::format("\x1b[{}m{:7.2f}%\x1b[m", percent >= 5 ? 31 : 32, percent);
-    }
-    return fmt::format("{:.2f}%", percent);
-  }
-
-  void put_line(std::string_view start, std::span<std::string> cells) {
-    const std::string& separator = style_.separator;
-    for (size_t index = 0; index < cells.size(); ++index) {
-      std::string& cell = cells[index];
-      const Column& column = columns_[index];
-      out_.put(index == 0 ? start : separator.empty() ? "  " : std::string_view(separator));
-      size_t padding = column.width - std::min(column.width, cell.size());
-      if (!separator.empty()) {
-        // As in perf, a separator inside a name becomes a dot.
-        for (size_t at = 0; (at = cell.find(separator, at)) != std::string::npos; ++at) {
-          cell.replace(at, separator.size(), 1, '.');
-        }
-        padding = 0;
-      }
-      out_.put_repeated(' ', column.is_number ? padding : 0);
-      out_.put(cell);
-      out_.put_repeated(' ', column.is_number || index + 1 == cells.size() ? 0 : padding);
-    }
-    out_.put('\n');
-    out_.flush_if_full();
-  }
-
-  BufferedOutput& out_;
-  const Histogram& histogram_;
-  const ReportStyle& style_;
-  GraphText graphs_;
-  uint64_t whole_;
-  bool colour_;
-  std::span<const Histogram::Row> rows_;
-  std::vector<Column> columns_;
-};
-
-}  // namespace
 
 void ReportStyle::define(Options& options) {
   options.flag({'n', "show-nr-samples"}, "add a column with the number of samples", show_samples);
@@ -145,25 +21,95 @@ void ReportStyle::define(Options& options) {
                 });
 }
 
-void ReportText::finish() {
-  BufferedOutput out(output_);
-  if (!style_.quiet) {
-    out.put(fmt::format("#\n# Total Lost Samples: {}\n#\n", profile_.lost()));
+void ReportStyle::define_limit(Options& options, GraphOptions& graph) {
+  options.value({0, "percent-limit"}, "PERCENT", "leave out rows and branches below this share",
+                [this, &graph](const std::string& text) {
+                  graph.least_percent = least_percent = parse_decimal(text);
+                });
+}
+
+ReportTable::ReportTable(const Histogram& histogram, const SortOrder& sort,
+                         const ReportStyle& style, uint64_t whole, bool colour)
+    : layout(style.separator),
+      style_(style),
+      whole_(whole),
+      children_(histogram.has_children()),
+      colour_(colour && style.separator.empty()) {
+  const auto end = std::ranges::partition_point(histogram.rows(), [&](const Histogram::Row& row) {
+    return percentage(row.total.period, whole) >= style.least_percent;
+  });
+  rows = {histogram.rows().data(),
+          std::min<size_t>(end - histogram.rows().begin(), style.most_rows)};
+  if (children_) {
+    layout.add_number("Children", 8);
   }
-  for (const Profile::Sums& sums : profile_.events()) {
+  layout.add_number(children_ ? "Self" : "Overhead", 8);
+  if (style.show_samples) {
+    layout.add_number("Samples", 12);
+  }
+  if (style.show_period) {
+    layout.add_number("Period", 12);
+  }
+  layout.add_keys(sort);
+  for (const Histogram::Row& row : rows) {
+    layout.fit_keys(row.cells);
+  }
+}
+
+std::vector<std::string> ReportTable::cells(const Histogram::Row& row) const {
+  std::vector<std::string> texts;
+  if (children_) {
+    texts.push_back(share(row.total));
+  }
+  texts.push_back(share(row.self));
+  if (style_.show_samples) {
+    texts.push_back(std::to_string(row.self.samples));
+  }
+  if (style_.show_period) {
+    texts.push_back(std::to_string(row.self.period));
+  }
+  texts.insert(texts.end(), row.cells.begin(), row.cells.end());
+  return texts;
+}
+
+std::string ReportTable::share(Weight weight) const {
+  const double percent = percentage(weight.period, whole_);
+  const std::string text = fmt::format("{:{}.2f}%", percent, colour_ ? 7 : 1);
+  return colour_ ? coloured(text, percent) : text;
+}
+
+std::string describe_sums(const Profile& profile, const Profile::Sums& sums, Weight whole) {
+  return fmt::format("{}: {}  of event '{}'",
+                     (profile.detail() & Profile::branches) != 0 ? "Branches" : "Samples",
+                     whole.samples, printable(sums.type->name));
+}
+
+void print_report(const Output& output, const Profile& profile, const HistogramOptions& options,
+                  const ReportStyle& style) {
+  BufferedOutput out(output);
+  if (!style.quiet) {
+    out.put(fmt::format("#\n# Total Lost Samples: {}\n#\n", profile.lost()));
+  }
+  for (const Profile::Sums& sums : profile.events()) {
     if (sums.total.samples == 0) {
       continue;
     }
-    const Weight whole = style_.relative ? sums.selected : sums.total;
-    const Histogram histogram(profile_, sums, options_);
-    Table table(out, histogram, options_, style_, whole.period, output_.wants_colour());
-    if (!style_.quiet) {
-      out.put(fmt::format("# {}: {}  of event '{}'\n# Event count (approx.): {}\n#\n",
-                          (profile_.detail() & Profile::branches) != 0 ? "Branches" : "Samples",
-                          whole.samples, printable(sums.type->name), whole.period));
-      table.put_headings();
+    const Weight whole = style.whole(sums);
+    const Histogram histogram(profile, sums, options);
+    const ReportTable table(histogram, options.sort, style, whole.period, output.wants_colour());
+    if (!style.quiet) {
+      out.put(fmt::format("# {}\n# Event count (approx.): {}\n#\n",
+                          describe_sums(profile, sums, whole), whole.period));
+      table.layout.put_headings(out);
     }
-    table.put_rows();
+    GraphText graphs(out, histogram, options.graph, whole.period);
+    for (const Histogram::Row& row : table.rows) {
+      table.layout.put_row(out, table.cells(row));
+      out.flush_if_full();
+      if (histogram.has_graphs()) {
+        graphs.put(row);
+      }
+    }
     out.put("\n\n");
   }
   out.flush();

@@ -35,6 +35,7 @@ class Symbolizer {
   void define_replay(Options& options);
   // Before the first look-up.
   void want_lines(bool wanted) { lines_ = wanted; }
+  void want_no_inlines() { no_inline_ = true; }
 
   const Site& site(const phost_frame& frame, uint64_t time_ns);
   [[nodiscard]] const Site& site(uint32_t id) const { return sites_[id]; }

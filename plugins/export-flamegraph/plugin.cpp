@@ -22,18 +22,26 @@ static_assert(placeholder_at != std::string_view::npos);
 
 class FlameGraph {
  public:
-  explicit FlameGraph(phost_export_output& output) : output_(output) {}
+  // Two builds have different paths, commands and inlining, so a comparison goes by names alone.
+  explicit FlameGraph(phost_export_output& output)
+      : output_(output),
+        compares_((output.flags & PHOST_EXPORT_COMPARISON) != 0),
+        tree_(compares_ ? FunctionTree::Identity::name
+                        : FunctionTree::Identity::name_object_and_kind) {}
 
   void add(const phost_export_event& event) {
     if (event.kind == PHOST_EXPORT_LOST) {
       lost_ += event.weight;
+    } else if (event.kind == PHOST_EXPORT_BASELINE) {
+      baseline_.add({0, types_(event.type), 0, tree_.follow(FunctionTree::root, *event.stack), 1,
+                     event.weight});
     }
     if (!is_measurement(event)) {
       return;
     }
     const uint32_t thread = threads_(event.thread);
     FunctionTree::NodeId& base = slot(bases_, thread);
-    if (base == FunctionTree::root) {
+    if (base == FunctionTree::root && !compares_) {
       base = tree_.label(FunctionTree::root, event.thread->comm);
     }
     cells_.add({event.time_ns, types_(event.type), thread, tree_.follow(base, *event.stack), 1,
@@ -70,6 +78,11 @@ class FlameGraph {
       return fmt::format("{},{},{},{},{},{}", step / cells_.slot_ns(), cell.type, cell.thread,
                          cell.node, cell.count, cell.weight);
     });
+    if (compares_) {
+      write_array("baseline", baseline_.merged(), [](const TimeCells::Cell& cell) {
+        return fmt::format("[{},{},{}]", cell.type, cell.node, cell.weight);
+      });
+    }
     write(output_, "}");
     write(output_, page.substr(placeholder_at + placeholder.size()));
   }
@@ -87,11 +100,13 @@ class FlameGraph {
   }
 
   phost_export_output& output_;
-  FunctionTree tree_{FunctionTree::Identity::name_object_and_kind};
+  bool compares_;
+  FunctionTree tree_;
   Numbering<const phost_export_type*> types_;
   Numbering<const phost_export_thread*> threads_;
   std::vector<FunctionTree::NodeId> bases_;  // by the number of the thread
   TimeCells cells_;
+  TimeCells baseline_;
   uint64_t lost_ = 0;
   uint64_t incomplete_ = 0;
 };

@@ -1,4 +1,4 @@
-"""The rows for `script` and `report`, on a DWARF recording that perf makes."""
+"""The rows for the commands that show a profile, most on a DWARF recording that perf makes."""
 
 from measure import Entrant, Row
 from trace_rows import PROGRAMS
@@ -33,4 +33,48 @@ def row(name: str, arguments: str, count: str) -> Row:
     )
 
 
-ROWS = [row("script", "", WITH_FRAMES), row("report", "--stdio -n ", IN_ROWS)]
+ANNOTATED = r"awk '$1 ~ /^[0-9]+$/ && $2 == \":\" { n += $1 } END { print n }' out"
+
+# Both wait a second before their first table, so the difference is in starting and in naming.
+FIRST_TABLE = (
+    "mkfifo out.keys; /usr/bin/python3.11 '{programs}/nested_calls.py' 30 & busy=$!;"
+    " {tool} top --stdio -d 1 -e task-clock:u -p $busy <> out.keys > out & top=$!;"
+    " until grep -q _PyEval out || ! kill -0 $top; do sleep 0.01; done; kill -KILL $top $busy"
+)
+
+
+def row_against_perf(name: str, title: str, command: str, count: str, expected: str) -> Row:
+    """`command` has {tool} for the program's name. The goal is to be no slower."""
+
+    def entrant(tool: str) -> Entrant:
+        return Entrant(tool, command.format(tool=tool, programs=PROGRAMS), count, 1)
+
+    setup = [RECORD] if "python.data" in command else []
+    return Row(name, title, entrant("phost"), [entrant("perf")], expected, setup=setup)
+
+
+ROWS = [
+    row("script", "", WITH_FRAMES),
+    row("report", "--stdio -n ", IN_ROWS),
+    row_against_perf(
+        "annotate-python",
+        "`annotate`, Python's interpreter loop",
+        "{tool} annotate --stdio -n -i python.data _PyEval_EvalFrameDefault > out",
+        ANNOTATED,
+        "perf script -i python.data -G -F ip,sym | grep -c ' _PyEval_EvalFrameDefault$'",
+    ),
+    row_against_perf(
+        "diff-python",
+        "`diff`, twice 39,000 DWARF samples of Python",
+        "{tool} diff python.data python.data > out",
+        "awk '/%/ { n += $1 } END { print (n > 98) }' out",
+        "echo 1",
+    ),
+    row_against_perf(
+        "top-python",
+        "`top`, until its first table of a running Python",
+        FIRST_TABLE,
+        "grep -c -m1 _PyEval out",
+        "echo 1",
+    ),
+]

@@ -77,12 +77,13 @@ class Tables {
 }  // namespace
 
 std::string exported(const std::string& format, const std::vector<FedEvent>& events,
-                     const std::string& title) {
+                     const std::string& title, uint32_t flags) {
   struct Collector : phost_export_output {
     std::string bytes;
   } output{};
   output.size = sizeof(phost_export_output);
   output.title = title.c_str();
+  output.flags = flags;
   output.write = [](phost_export_output* self, const void* data, uint64_t length) {
     static_cast<Collector*>(self)->bytes.append(static_cast<const char*>(data), length);
   };

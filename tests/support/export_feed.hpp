@@ -28,6 +28,6 @@ struct FedEvent {
 
 // What the plugin of a format writes for these events.
 std::string exported(const std::string& format, const std::vector<FedEvent>& events,
-                     const std::string& title = "test");
+                     const std::string& title = "test", uint32_t flags = 0);
 
 }  // namespace phost::test

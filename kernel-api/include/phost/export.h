@@ -72,7 +72,9 @@ enum {
   PHOST_EXPORT_SAMPLE = 1,  /* of a counter, tracepoint or probe; its weight is its period */
   PHOST_EXPORT_SYSCALL = 2, /* its innermost site has the syscall's name */
   PHOST_EXPORT_WAIT = 3,    /* the thread was off the processor */
-  PHOST_EXPORT_LOST = 4     /* its weight is how many events were lost; no type, thread or stack */
+  PHOST_EXPORT_LOST = 4,    /* its weight is how many events were lost; no type, thread or stack */
+  /* In a comparison, a sample of the earlier recording. These come last, with the last time. */
+  PHOST_EXPORT_BASELINE = 5
 };
 
 typedef struct phost_export_event {
@@ -89,11 +91,13 @@ typedef struct phost_export_event {
   int32_t cpu;                     /* or -1 */
 } phost_export_event;
 
+enum { PHOST_EXPORT_COMPARISON = 1 /* of two recordings */ };
+
 /* Where the export goes. Valid until `close`. */
 typedef struct phost_export_output phost_export_output;
 struct phost_export_output {
   uint32_t size;
-  uint32_t reserved;
+  uint32_t flags;
   const char* title; /* what was recorded */
   /* Appends bytes. The host buffers them, and reports a failure after the exporter returns. */
   void (*write)(phost_export_output* output, const void* data, uint64_t length);

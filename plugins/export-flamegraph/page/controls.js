@@ -12,7 +12,7 @@ let state = { type: 0, thread: -1, range: null, bottomUp: false, zoom: [], searc
 let selection = new Selection(profile, state);
 let functionRows = [];
 
-const palette = new Palette(selection.byFunction());
+const palette = profile.baseline ? new ChangePalette() : new Palette(selection.byFunction());
 const strip = new Strip(byId("strip"), profile, (range) => update({ range }));
 const graph = new Graph(byId("scroller"), palette, {
   onZoom: (zoom) => update({ zoom }),
@@ -57,6 +57,7 @@ function showTooltip(box, { clientX, clientY }) {
     fn.name,
     fn.kind === Kind.inlined ? `inlined, in ${fn.object}` : fn.object,
     `Here: ${percent(box.weight, whole)}, ${amount(box.weight, box.count)}`,
+    profile.baseline ? `Before: ${percent(box.before, whole)}` : "",
     `Everywhere: ${percent(total, whole)} total, ${percent(self, whole)} self`,
   ].map((line) => element("div", line)));
   const above = clientY + 20 + tooltip.offsetHeight > innerHeight;
@@ -64,17 +65,23 @@ function showTooltip(box, { clientX, clientY }) {
   tooltip.style.top = `${above ? Math.max(clientY - tooltip.offsetHeight - 12, 0) : clientY + 20}px`;
 }
 
+// In a comparison they are the functions that changed most, among them those that are gone.
 function showHottest(matches) {
+  const whole = selection.weight[0];
+  const rank = ({ self, change }) => profile.baseline ? Math.abs(change) : self;
   const rows = functionRows
-    .filter((row) => matches ? row.total > 0 && matches.has(row.fn) : row.self > 0)
-    .sort((a, b) => b.self - a.self || b.total - a.total).slice(0, 100);
-  byId("hottest").replaceChildren(...rows.map(({ fn, self, total }) => {
+    .filter((row) => matches ? row.total + rank(row) > 0 && matches.has(row.fn) : rank(row) > 0)
+    .sort((a, b) => rank(b) - rank(a) || b.total - a.total).slice(0, 100);
+  byId("hottest").replaceChildren(...rows.map((sums) => {
+    const { fn, self, total, change } = sums;
     const row = element("button", "");
     row.title = fn.name;
-    row.append(element("span", fn.name, "name"),
-      ...[self, total].map((weight) => element("span", percent(weight, selection.weight[0]))));
-    row.style.setProperty("--colour", palette.ofFunction(fn));
-    row.style.setProperty("--share", self / Math.max(rows[0].self, 1));
+    const last = profile.baseline
+      ? (change > 0 ? "+" : "") + percent(change, whole) : percent(total, whole);
+    row.append(element("span", fn.name, "name"), element("span", percent(self, whole)),
+      element("span", last));
+    row.style.setProperty("--colour", palette.ofBox({ fn, weight: self, before: self - change }));
+    row.style.setProperty("--share", rank(sums) / Math.max(rank(rows[0]), 1));
     row.onclick = () => update({ search: `/^${fn.name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$/` });
     return row;
   }));
@@ -121,10 +128,18 @@ function describeProfile() {
   byId("type").hidden = profile.types.length < 2;
   byId("thread").hidden = profile.threads.length < 2;
 
-  for (const object of palette.objects.slice(0, 6)) {
-    const entry = element("span", baseName(object) || "unknown");
-    entry.style.setProperty("--colour", palette.ofObject(object));
+  const keys = profile.baseline
+    ? [["Grew", 1, 0], ["Shrank", 0, 1]].map(([text, weight, before]) =>
+      [text, palette.ofBox({ weight, before })])
+    : palette.objects.slice(0, 6).map((object) =>
+      [baseName(object) || "unknown", palette.ofObject(object)]);
+  for (const [text, colour] of keys) {
+    const entry = element("span", text);
+    entry.style.setProperty("--colour", colour);
     byId("legend").append(entry);
+  }
+  if (profile.baseline) {
+    document.querySelector("h2").lastChild.textContent = "Change";
   }
   if (profile.functions.some((fn) => fn.kind === Kind.inlined)) {
     byId("legend").append(element("div", "Paler boxes are inlined"));

@@ -109,7 +109,7 @@ class Graph {
     const passedOver = this.matches && !this.matches.has(box.fn);
     context.beginPath();
     context.roundRect(x, y, width - Math.min(1, width / 4), height, width > 8 ? 3 : 0);
-    context.fillStyle = passedOver ? theme.muted : this.palette.ofFunction(box.fn);
+    context.fillStyle = passedOver ? theme.muted : this.palette.ofBox(box);
     context.fill();
     if (box.fn === this.hovered?.box.fn) {
       context.strokeStyle = theme.text;

@@ -37,6 +37,10 @@ class Palette {
     return this.tint(object, 0, 64);
   }
 
+  ofBox({ fn }) {
+    return this.ofFunction(fn);
+  }
+
   ofFunction(fn) {
     return this.colours[fn.id] ??= this.shade(fn);
   }
@@ -58,6 +62,15 @@ class Palette {
     const hue = this.hueOf.get(object);
     const [saturation, lift] = hue < 40 ? [92, 0] : hue < 200 ? [52, 0] : [80, 9];
     return `hsl(${hue + hueShift} ${saturation}% ${lightness + lift}%)`;
+  }
+}
+
+// For a comparison: red for what grew, blue for what shrank, and the stronger the more it did.
+class ChangePalette {
+  ofBox({ weight, before }) {
+    const change = (weight - before) / (Math.max(weight, before) || 1);
+    const strength = Math.sqrt(Math.abs(change));
+    return `hsl(${change > 0 ? 4 : 212} ${90 * strength}% ${86 - 20 * strength}%)`;
   }
 }
 

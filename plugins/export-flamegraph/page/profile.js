@@ -2,7 +2,8 @@
 //
 // `functions` holds [name, object, kind]. `nodes` is the call tree, two numbers a node: how far
 // back its parent is, and its function. `cells` has six numbers a sum: the slots of time since the
-// previous cell, type, thread, node, count and weight.
+// previous cell, type, thread, node, count and weight. In a comparison, `baseline` holds
+// [type, node, weight] for the earlier recording.
 
 const Kind = { label: 0, user: 1, inlined: 2, kernel: 3 };
 
@@ -49,9 +50,10 @@ class Profile {
 }
 
 // A function in one calling context, as the graph draws it. Its children are found when asked for.
+// `before` is its weight in the baseline.
 class Box {
-  constructor(fn, weight, count, findChildren) {
-    Object.assign(this, { fn, weight, count, findChildren });
+  constructor(fn, weight, count, before, findChildren) {
+    Object.assign(this, { fn, weight, count, before, findChildren });
   }
 
   get children() {
@@ -76,6 +78,17 @@ class Selection {
     });
     this.weight = this.withDescendants(this.ownWeight);
     this.count = this.withDescendants(this.ownCount);
+    this.ownBefore = this.scaledBaseline(filter.type);
+    this.before = this.withDescendants(this.ownBefore);
+  }
+
+  // By node. It adds up to this selection's weight, so that it is shares that are compared.
+  scaledBaseline(wanted) {
+    const own = new Float64Array(this.weight.length);
+    const entries = this.profile.baseline?.filter(([type]) => type === wanted) ?? [];
+    const whole = entries.reduce((total, [, , weight]) => total + weight, 0);
+    entries.forEach(([, node, weight]) => own[node] += weight * this.weight[0] / (whole || 1));
+    return own;
   }
 
   withDescendants(own) {
@@ -87,21 +100,22 @@ class Selection {
   }
 
   topDown(node = 0) {
-    return new Box(this.profile.functionAt(node), this.weight[node], this.count[node], () =>
-      this.profile.children[node].filter((child) => this.weight[child] > 0)
+    return new Box(this.profile.functionAt(node), this.weight[node], this.count[node],
+      this.before[node], () => this.profile.children[node].filter((child) => this.weight[child] > 0)
         .map((child) => this.topDown(child)));
   }
 
   bottomUp() {
     const walks = [];
-    this.ownWeight.forEach((weight, leaf) => weight > 0 && walks.push({ leaf, next: leaf }));
+    this.ownWeight.forEach((weight, leaf) =>
+      weight + this.ownBefore[leaf] > 0 && walks.push({ leaf, next: leaf }));
     return this.callersBox(this.profile.functionAt(0), walks);
   }
 
   // Each walk goes from a leaf towards the root, and has reached the function `fn`.
   callersBox(fn, walks) {
     const sum = (values) => walks.reduce((total, { leaf }) => total + values[leaf], 0);
-    return new Box(fn, sum(this.ownWeight), sum(this.ownCount), () => {
+    return new Box(fn, sum(this.ownWeight), sum(this.ownCount), sum(this.ownBefore), () => {
       const groups = new Map();
       for (const { leaf, next } of walks.filter((walk) => walk.next !== 0)) {
         const caller = this.profile.functionAt(next);
@@ -118,16 +132,19 @@ class Selection {
     return this.ownWeight.reduce((total, weight, node) => total + weight * marks[node], 0);
   }
 
-  // {fn, self, total} for each function, by id. A recursive call counts once in the total.
+  // {fn, self, total, change} for each function, by id. A recursive call counts once in the total.
+  // `change` is that of `self` since the baseline.
   byFunction() {
-    const rows = this.profile.functions.map((fn) => ({ fn, self: 0, total: 0, active: 0 }));
+    const rows = this.profile.functions.map((fn) => (
+      { fn, self: 0, total: 0, change: 0, active: 0 }));
     for (const pending = [0]; pending.length > 0;) {
       const node = pending.pop();
       if (node < 0) {
         rows[this.profile.functionAt(~node).id].active--;
-      } else if (this.weight[node] > 0) {
+      } else if (this.weight[node] + this.before[node] > 0) {
         const row = rows[this.profile.functionAt(node).id];
         row.self += this.ownWeight[node];
+        row.change += this.ownWeight[node] - this.ownBefore[node];
         row.total += row.active++ === 0 ? this.weight[node] : 0;
         pending.push(~node);
         this.profile.children[node].forEach((child) => pending.push(child));

@@ -83,6 +83,28 @@ TEST_CASE("the graph zooms, searches and narrows to a time range") {
                });
 }
 
+TEST_CASE("a comparison colours each box by the change in its share") {
+  SKIP_UNLESS(have_program("chromium"), "chromium is not installed");
+  const std::vector<FedEvent> events = {
+      {{"main", "grew"}, 70},
+      {{"main", "shrank"}, 30},
+      {.stack = {"main", "grew"}, .weight = 2, .comm = "old", .kind = PHOST_EXPORT_BASELINE},
+      {.stack = {"main", "shrank"}, .weight = 5, .comm = "old", .kind = PHOST_EXPORT_BASELINE},
+      {.stack = {"main", "gone"}, .weight = 3, .comm = "old", .kind = PHOST_EXPORT_BASELINE},
+  };
+  CHECK(browse(exported("flamegraph", events, "test", PHOST_EXPORT_COMPARISON), R"(
+          print(drawn(), textOf("hottest"));
+          print(labels.map(({ x, y }) => {
+            const [red, , blue] = part("graph").getContext("2d").getImageData(x + 90, y, 1, 1).data;
+            return Math.sign(red - blue);
+          }));
+          pointAt("shrank", "pointermove");  print(textOf("tooltip").match(/Before[^|]*/));
+          part("bottom-up").click();
+          pointAt("all", "pointermove");     print(textOf("tooltip").match(/Before[^|]*/));
+        )") == Lines{"all,main,grew,shrank grew|70.0%|+50.0%|gone|0.0%|-30.0%|shrank|30.0%|-20.0%",
+                     "0,0,1,-1", "Before: 50.0%", "Before: 100.0%"});
+}
+
 TEST_CASE("a deep graph opens where it starts to branch") {
   SKIP_UNLESS(have_program("chromium"), "chromium is not installed");
   std::vector<FedEvent> events(2, {Lines(5000, "trunk")});

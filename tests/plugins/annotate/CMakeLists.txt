@@ -1,0 +1,2 @@
+phost_add_tests(annotate)
+add_dependencies(test-annotate annotate symbols)
