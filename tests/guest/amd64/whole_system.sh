@@ -95,6 +95,21 @@ test_record_chooses_whom() {
   records in-cgroup -G outer
 }
 
+test_top_watches_the_whole_system() {
+  start_actors
+  phost top -e cpu-clock -F 200 -d 0.2 --sort comm,sym >top.txt &
+  local top=$! name
+  for name in $actors; do
+    until grep -q "% *$name *\[.\] compute" top.txt; do
+      kill -0 "$top"
+      "${poke[@]}"
+    done
+  done
+  kill "$top"
+  wait "$top"
+  grep -q '% *swapper *\[k\] [a-z]' top.txt
+}
+
 test_record_unwinds_processes_that_were_already_running() {
   start_actors
   records "$actors" -a -g

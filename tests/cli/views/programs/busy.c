@@ -5,27 +5,31 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static volatile char* page;
+enum { page_size = 65536, together = 100 };
 
-static inline __attribute__((always_inline)) void fault(int count) {
+static char* pages;
+
+static inline __attribute__((always_inline)) void fault(char* page, int count) {
   for (int i = 0; i < count; i++) {
-    madvise((void*)page, 1, MADV_DONTNEED);
-    *page = 1;
+    madvise(page, 1, MADV_DONTNEED);
+    *(volatile char*)page = 1;
   }
 }
 
-void heavy(void) { fault(30); }
+void heavy(void) { fault(pages, 30); }
 
-void light(void) { fault(10); }
+void light(void) { fault(pages, 10); }
 
-void* brief(void* nothing) {
-  fault(1);
-  return nothing;
+void* brief(void* page) {
+  fault(page, 1);
+  return NULL;
 }
 
 int main(int count, char** words) {
   (void)words;
-  page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  pages =
+      mmap(NULL, together * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  madvise(pages, together * page_size, MADV_NOHUGEPAGE);
   puts("ready");
   fflush(stdout);
   while (count == 1) {
@@ -34,10 +38,14 @@ int main(int count, char** words) {
     usleep(5000);
   }
   while (getchar() == '\n') {
-    for (int i = 0; i < 1000; i++) {
-      pthread_t thread;
-      pthread_create(&thread, NULL, brief, NULL);
-      pthread_join(thread, NULL);
+    for (int started = 0; started < 1000; started += together) {
+      pthread_t threads[together];
+      for (int i = 0; i < together; i++) {
+        pthread_create(&threads[i], NULL, brief, pages + i * page_size);
+      }
+      for (int i = 0; i < together; i++) {
+        pthread_join(threads[i], NULL);
+      }
     }
     puts("done");
     fflush(stdout);
