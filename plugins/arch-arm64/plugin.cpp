@@ -3,6 +3,7 @@
 #include <phost/arch.h>
 #include <phost/plugin.h>
 
+#include "arch-kit/kernel_check.hpp"
 #include "frames.hpp"
 #include "generated/uapi.hpp"
 #include "instructions.hpp"
@@ -66,7 +67,10 @@ constexpr phost_abi abi = {
 
 constexpr const phost_abi* abis[] = {&abi};
 constexpr phost_arch table = {.size = sizeof(phost_arch), .abi_count = 1, .abis = abis};
-constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "arm64", &table}, {}};
+constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "arm64", &table},
+                                        {PHOST_SELF_TEST_ID, "arm64 registers and syscall numbers",
+                                         &self_test<phost::arch::check_abi<abi>>},
+                                        {}};
 
 }  // namespace
 }  // namespace phost::arm64

@@ -5,6 +5,7 @@
 
 #include <phost/cxx/reader.hpp>
 
+#include "arch-kit/kernel_check.hpp"
 #include "frames.hpp"
 #include "generated/uapi.hpp"
 #include "registers.hpp"
@@ -45,7 +46,10 @@ constexpr phost_abi abi = {
 
 constexpr const phost_abi* abis[] = {&abi};
 constexpr phost_arch table = {.size = sizeof(phost_arch), .abi_count = 1, .abis = abis};
-constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "s390x", &table}, {}};
+constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "s390x", &table},
+                                        {PHOST_SELF_TEST_ID, "s390x registers and syscall numbers",
+                                         &self_test<phost::arch::check_abi<abi>>},
+                                        {}};
 
 }  // namespace
 }  // namespace phost::s390x

@@ -3,6 +3,7 @@
 #include <phost/arch.h>
 #include <phost/plugin.h>
 
+#include "arch-kit/kernel_check.hpp"
 #include "frames.hpp"
 #include "generated/uapi.hpp"
 #include "plt_stubs.hpp"
@@ -52,7 +53,10 @@ constexpr phost_abi abi_64 = {
 
 constexpr const phost_abi* abis[] = {&abi_64, &abi_32};
 constexpr phost_arch arch = {.size = sizeof(phost_arch), .abi_count = 2, .abis = abis};
-constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "x86", &arch}, {}};
+constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "x86", &arch},
+                                        {PHOST_SELF_TEST_ID, "x86-64 registers and syscall numbers",
+                                         &self_test<phost::arch::check_abi<abi_64>>},
+                                        {}};
 
 }  // namespace
 }  // namespace phost::x86
