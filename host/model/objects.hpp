@@ -1,7 +1,7 @@
 // The code objects that traced processes map.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <deque>
 #include <phost/cxx/descriptor.hpp>

@@ -1,7 +1,7 @@
 // Opening files as a live process sees them.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <deque>
 #include <phost/cxx/descriptor.hpp>

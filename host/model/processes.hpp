@@ -1,7 +1,7 @@
 // The threads and mappings of traced processes, as of the event being handled.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 #include <phost/stack.h>
 
 #include <array>

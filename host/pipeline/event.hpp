@@ -1,7 +1,7 @@
 // An event after unwinding, and what consumes such events.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 #include <phost/stack.h>
 
 #include <cstring>

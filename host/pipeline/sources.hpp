@@ -1,7 +1,7 @@
 // The open sources of a run, merged by time.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <deque>
 #include <functional>

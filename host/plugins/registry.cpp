@@ -17,11 +17,11 @@ struct Family {
 };
 
 constexpr Family families[] = {
-    {"phost.arch/1", "arch-"},
+    {"phost.draft.arch/1", "arch-"},
     {"phost.decoders/1", "beauty"},
     {"phost.export/1", "export-"},
-    {"phost.source/1", "source-"},
-    {"phost.symbols/1", "symbols"},
+    {"phost.draft.source/1", "source-"},
+    {"phost.draft.symbols/1", "symbols"},
     {"phost.unwinder/1", "unwind-"},
     {"phost.draft.cgroup-counters/1", "counters-bpf"},
     {"phost.draft.counters/1", "source-perf"},
@@ -47,12 +47,6 @@ std::string_view prefix_of(std::string_view id) {
 std::string expected_file(std::string_view id, const char* name) {
   const std::string prefix(prefix_of(id));
   return name != nullptr && prefix.ends_with('-') ? prefix + name : prefix;
-}
-
-bool may_provide(const Registry::Entry& entry, std::string_view id) {
-  return entry.name.starts_with(prefix_of(id)) ||
-         std::ranges::none_of(
-             families, [&](const Family& family) { return entry.name.starts_with(family.prefix); });
 }
 
 const phost_interface* offered_by(const Registry::Entry& entry, std::string_view id,
@@ -106,7 +100,13 @@ Registry::Registry(const std::vector<std::string>& folders) : phost_host(sized<p
   }
 }
 
-void Registry::add(const std::string& name_or_path) {
+bool Registry::is_searched(std::string_view name, std::string_view id) {
+  return name.starts_with(prefix_of(id)) ||
+         std::ranges::none_of(
+             families, [&](const Family& family) { return name.starts_with(family.prefix); });
+}
+
+const phost_plugin& Registry::add(const std::string& name_or_path) {
   const std::scoped_lock lock(mutex_);
   Entry entry;
   if (name_or_path.find('/') != std::string::npos || name_or_path.ends_with(".so")) {
@@ -124,14 +124,14 @@ void Registry::add(const std::string& name_or_path) {
   }
   entry.named = true;
   std::erase_if(entries_, [&](const Entry& other) { return other.name == entry.name; });
-  entries_.push_back(std::move(entry));
+  return *entries_.emplace_back(std::move(entry)).plugin;
 }
 
 std::vector<const phost_interface*> Registry::all(std::string_view id) {
   const std::scoped_lock lock(mutex_);
   std::vector<const phost_interface*> found;
   for (Entry& entry : entries_) {
-    if (may_provide(entry, id)) {
+    if (is_searched(entry.name, id)) {
       load(entry);
       if (entry.failure) {
         tell(fmt::format("{}; {}", entry.failure->what(), entry.failure->remedy()));
@@ -185,7 +185,7 @@ const phost_interface& Registry::find_interface(std::string_view id, const char*
   }
   for (const bool search : {false, true}) {
     for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-      if (search && may_provide(*entry, id)) {
+      if (search && is_searched(entry->name, id)) {
         load(*entry);
       }
       if (const phost_interface* offered = offered_by(*entry, id, name)) {

@@ -28,10 +28,13 @@ class Registry : public phost_host {
   // Earlier folders hide plugins of the same name in later ones.
   explicit Registry(const std::vector<std::string>& folders);
 
-  // Loads the plugin that --plugin names, or throws.
-  void add(const std::string& name_or_path);
+  // Whether a file of this name, without ".so", is loaded when an interface is looked for.
+  static bool is_searched(std::string_view name, std::string_view id);
 
-  // Every implementation of an interface, with those of named plugins last.
+  // Loads the plugin that --plugin names, or throws.
+  const phost_plugin& add(const std::string& name_or_path);
+
+  // Every implementation of an interface: phost's own, then added ones, then named ones.
   std::vector<const phost_interface*> all(std::string_view id);
   // The implementation from the last named plugin that has one, or null.
   const phost_interface* named(std::string_view id);

@@ -1,7 +1,7 @@
 // What an event type's attributes say about its samples.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 namespace phost {
 

@@ -1,5 +1,6 @@
 #include "syscalls/catalog.hpp"
 
+#include <algorithm>
 #include <phost/cxx/error.hpp>
 
 namespace phost {
@@ -35,6 +36,7 @@ Catalog::Catalog(const phost_host& host, const phost_abi& abi, DecodeOptions opt
         instances_.emplace_back(set.instance, table.close);
       }
       collect(set, by_number);
+      sets_.emplace_back(found->name, set);
     } catch (const Error& failure) {
       throw failure.context(std::string("cannot use the decoders called ") + found->name)
           .with_remedy(failure.remedy().empty() ? remedy : failure.remedy());
@@ -55,10 +57,13 @@ Catalog::Catalog(const phost_host& host, const phost_abi& abi, DecodeOptions opt
 }
 
 void Catalog::collect(const phost_decoder_set& set, std::vector<Decoders>& by_number) const {
+  if (set.decoders == nullptr && set.count != 0) {
+    throw Error(PHOST_BAD_INPUT, "their set has a count but no array");
+  }
   for (const phost_decoder* decoder : std::span(set.decoders, set.count)) {
-    if (decoder == nullptr || decoder->size < offsetof(phost_decoder, context) ||
+    if (decoder == nullptr || !PHOST_HAS(phost_decoder, decoder, operation) ||
         decoder->syscall == nullptr) {
-      throw Error(PHOST_BAD_INPUT, "one has no size or names no syscall");
+      throw Error(PHOST_BAD_INPUT, "one has too small a size or names no syscall");
     }
     const std::optional<uint32_t> number = number_of(decoder->syscall);
     if (!number) {
@@ -81,6 +86,15 @@ std::string Catalog::name_of(uint32_t number) const {
 std::optional<uint32_t> Catalog::number_of(std::string_view name) const {
   const auto found = numbers_.find(name);
   return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::string_view Catalog::provider_of(const phost_decoder& decoder) const {
+  for (const auto& [name, set] : sets_) {
+    if (std::ranges::count(std::span(set.decoders, set.count), &decoder) != 0) {
+      return name;
+    }
+  }
+  return {};
 }
 
 const Catalog& Catalogs::find(const phost_abi& abi) {

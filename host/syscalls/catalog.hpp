@@ -46,6 +46,8 @@ class Catalog {
   // "syscall_N" for a number without a name.
   [[nodiscard]] std::string name_of(uint32_t number) const;
   [[nodiscard]] std::optional<uint32_t> number_of(std::string_view name) const;
+  // The name of the implementation that gave a decoder.
+  [[nodiscard]] std::string_view provider_of(const phost_decoder& decoder) const;
 
  private:
   using Decoders = std::vector<const phost_decoder*>;
@@ -54,6 +56,7 @@ class Catalog {
   const phost_abi& abi_;
   phost_decoder_options options_;
   std::vector<std::unique_ptr<void, void (*)(void*)>> instances_;
+  std::vector<std::pair<std::string_view, phost_decoder_set>> sets_;
   std::vector<Syscall> syscalls_;
   Syscall unnamed_;
   std::unordered_map<std::string_view, uint32_t> numbers_;

@@ -1,7 +1,7 @@
 // The syscalls that -e asks for.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include "syscalls/catalog.hpp"
 

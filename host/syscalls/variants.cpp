@@ -94,10 +94,6 @@ bool is_identifier(std::string_view name) {
   });
 }
 
-const char* operation_of(const phost_decoder& decoder) {
-  return decoder.size > offsetof(phost_decoder, operation) ? decoder.operation : nullptr;
-}
-
 // Appends the rules that are not there yet, and renumbers their parents.
 void add_rules(const phost_decoder& decoder, std::vector<phost_capture_rule>& rules) {
   std::array<uint8_t, PHOST_MAX_CAPTURE_RULES> place{};
@@ -145,7 +141,7 @@ Variant variant_for(const Condition& condition, const std::vector<Candidate>& ca
       continue;
     }
     variant.decoded = true;
-    if (const char* operation = operation_of(*candidate.decoder)) {
+    if (const char* operation = candidate.decoder->operation) {
       variant.operation = operation;
     }
     for (size_t i = 0; i < PHOST_MAX_ARGUMENTS; ++i) {
@@ -178,7 +174,7 @@ void validate(const phost_decoder& decoder) {
     require(name == nullptr || is_identifier(name), "an argument's name is not an identifier");
     prints = prints || name != nullptr;
   }
-  require(operation_of(decoder) == nullptr || is_identifier(decoder.operation),
+  require(decoder.operation == nullptr || is_identifier(decoder.operation),
           "its operation is not an identifier");
   require(!prints || decoder.print != nullptr, "it has no print function");
   require(decoder.rule_count <= PHOST_MAX_CAPTURE_RULES, "it has too many rules");

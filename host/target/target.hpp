@@ -1,7 +1,7 @@
 // Whom a live command watches, and until when.
 #pragma once
 
-#include <phost/target.h>
+#include <phost/draft/target.h>
 #include <poll.h>
 
 #include <optional>

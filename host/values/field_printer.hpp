@@ -1,7 +1,7 @@
 // Named values, such as a tracepoint's fields, in any syntax.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include "values/json_writer.hpp"
 

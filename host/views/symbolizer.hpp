@@ -1,7 +1,7 @@
 // Frames with their names.
 #pragma once
 
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <deque>
 #include <optional>

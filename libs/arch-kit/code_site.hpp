@@ -1,7 +1,7 @@
 // Reading the code at a site, and describing its frame.
 #pragma once
 
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 #include <optional>
 #include <phost/cxx/reader.hpp>

@@ -1,7 +1,7 @@
 // The kernel's arrays of saved registers, each described by the DWARF number in each of its slots.
 #pragma once
 
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 #include <phost/cxx/reader.hpp>
 

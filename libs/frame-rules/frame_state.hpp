@@ -2,7 +2,7 @@
 #pragma once
 
 #include <phost/arch.h>
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 #include <phost/stack.h>
 
 #include <array>

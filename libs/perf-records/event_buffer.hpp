@@ -1,7 +1,7 @@
 // Storage for one batch of events.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <memory>
 #include <phost/cxx/reader.hpp>

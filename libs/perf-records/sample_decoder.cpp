@@ -1,5 +1,5 @@
 // Decoding PERF_RECORD_SAMPLE, whose fields follow each other in the order of perf_event_open(2).
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 #include <algorithm>
 #include <utility>

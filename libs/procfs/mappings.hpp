@@ -1,7 +1,7 @@
 // The executable mappings of a running process, and of the kernel.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 // The state before tracing began, as events of time 0 that a source delivers first.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 #include <phost/plugin.h>
 
 #include <deque>

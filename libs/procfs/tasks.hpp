@@ -1,7 +1,7 @@
 // The processes and threads that exist now. Any of them can be gone a moment later.
 #pragma once
 
-#include <phost/target.h>
+#include <phost/draft/target.h>
 
 #include <optional>
 #include <span>

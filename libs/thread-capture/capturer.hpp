@@ -1,7 +1,7 @@
 // Running capture rules from outside the kernel, on a thread that is stopped or blocked.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <algorithm>
 #include <phost/cxx/reader.hpp>

@@ -1,8 +1,8 @@
 // A tracepoint's format file, and the printing of payloads that it describes.
 #pragma once
 
+#include <phost/draft/event.h>
 #include <phost/emitter.h>
-#include <phost/event.h>
 
 #include <memory>
 #include <phost/cxx/reader.hpp>

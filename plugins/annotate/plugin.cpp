@@ -1,7 +1,7 @@
-// Lists a function: capstone gives its instructions, and phost.symbols/1 its extent and its lines.
+// Lists a function: capstone gives its instructions, and phost.draft.symbols/1 its extent and its lines.
 #include <fmt/core.h>
 #include <phost/draft/listing.h>
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <array>
 #include <elf-object/locator.hpp>

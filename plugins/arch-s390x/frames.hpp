@@ -1,7 +1,7 @@
 // How s390x functions call each other.
 #pragma once
 
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 namespace phost::s390x {
 

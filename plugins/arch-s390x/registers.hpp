@@ -1,7 +1,7 @@
 // Where s390x kernels keep registers.
 #pragma once
 
-#include <phost/registers.h>
+#include <phost/draft/arch_plugin.h>
 
 namespace phost::s390x {
 

@@ -1,7 +1,7 @@
 // x86 instructions, reduced to what they do to the stack and the flow of control.
 #pragma once
 
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 #include <array>
 #include <span>

@@ -1,6 +1,6 @@
 #include <elf.h>
 #include <linux/audit.h>
-#include <phost/arch.h>
+#include <phost/draft/arch_plugin.h>
 #include <phost/plugin.h>
 
 #include "arch-kit/kernel_check.hpp"

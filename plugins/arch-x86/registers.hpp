@@ -1,7 +1,7 @@
 // Where x86 kernels keep registers.
 #pragma once
 
-#include <phost/registers.h>
+#include <phost/draft/arch_plugin.h>
 
 namespace phost::x86 {
 

@@ -1,7 +1,7 @@
 // The calls that threads are already blocked in when phost attaches.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <deque>
 #include <map>

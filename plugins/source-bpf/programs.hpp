@@ -2,7 +2,7 @@
 #pragma once
 
 #include <phost/draft/perf_events.h>
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <memory>
 #include <string>

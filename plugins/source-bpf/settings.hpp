@@ -1,7 +1,7 @@
 // A request, as the data that the BPF programs run on.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include "bpf/shared.h"
 #include "kernel_types.hpp"

@@ -1,7 +1,7 @@
 // The kernel's syscall counts, as events.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <optional>
 #include <vector>

@@ -1,7 +1,7 @@
 // The memory in which the tracing process hands events to phost.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <phost/cxx/error.hpp>
 #include <phost/cxx/reader.hpp>

@@ -1,7 +1,7 @@
 // What to do at each syscall.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <span>
 #include <vector>

@@ -1,7 +1,7 @@
 // phost's side of the ptrace source.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <phost/cxx/descriptor.hpp>
 #include <procfs/snapshot.hpp>

@@ -1,5 +1,5 @@
-#include <phost/arch.h>
-#include <phost/symbols.h>
+#include <phost/draft/arch_plugin.h>
+#include <phost/draft/symbols.h>
 
 #include <phost/cxx/plugin.hpp>
 

@@ -1,4 +1,4 @@
-// One instance of phost.symbols/1.
+// One instance of phost.draft.symbols/1.
 #pragma once
 
 #include "jit/generated_code.hpp"

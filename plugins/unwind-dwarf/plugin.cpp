@@ -1,3 +1,5 @@
+#include <phost/draft/arch_plugin.h>
+
 #include "frame-rules/unwinder_table.hpp"
 #include "libunwind_engine.hpp"
 

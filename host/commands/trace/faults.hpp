@@ -1,7 +1,7 @@
 // Page faults among a trace's samples.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <string_view>
 

@@ -1,7 +1,7 @@
 // How long the calls of one syscall took.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <map>
 #include <span>

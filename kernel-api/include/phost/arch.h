@@ -1,12 +1,10 @@
-/* An architecture: the user ABIs that its kernels run. The traced data chooses the ABI, so nothing
- * here depends on the machine that phost runs on. All of it is constant and usable on any thread.
- */
+/* A user ABI, such as x86_64 or i386. The traced data chooses it, so nothing here depends on the
+ * machine that phost runs on. All of it is constant, usable on any thread and valid until the
+ * process ends. */
 #ifndef PHOST_ARCH_H
 #define PHOST_ARCH_H
 
 #include "registers.h"
-
-#define PHOST_ARCH_ID "phost.arch/1"
 
 typedef struct phost_field_layout {
   const char* name; /* a nested member is spelled "outer.inner" */
@@ -37,7 +35,8 @@ typedef struct phost_uapi {
   uint32_t constant_count;
 } phost_uapi;
 
-/* How functions of this ABI call each other. Defined in frame_model.h. */
+/* Defined by drafts: draft/arch_plugin.h and draft/frame_model.h. */
+struct phost_pt_regs_layout;
 struct phost_frame_model;
 
 typedef struct phost_abi {
@@ -52,7 +51,7 @@ typedef struct phost_abi {
   uint8_t big_endian;
   uint32_t stack_pointer; /* its DWARF number */
   const phost_uapi* uapi;
-  const phost_pt_regs_layout* pt_regs;
+  const struct phost_pt_regs_layout* pt_regs;
   const struct phost_frame_model* frames;
   /* The unwinders that work here, the default first. Ends with null. */
   const char* const* unwinders;
@@ -66,11 +65,5 @@ typedef struct phost_abi {
    * jumps through, or to 0 if it is no function's stub. May be null. */
   uint32_t (*read_plt_stub)(phost_bytes code, uint64_t address, uint64_t got, uint64_t* slot);
 } phost_abi;
-
-typedef struct phost_arch {
-  uint32_t size;
-  uint32_t abi_count;
-  const phost_abi* const* abis;
-} phost_arch;
 
 #endif

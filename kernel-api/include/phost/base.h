@@ -1,8 +1,14 @@
 /* Conventions that hold for the whole plugin ABI.
  *
- * A struct whose first member is `size` may grow at its end. Its writer sets `size` to the sizeof
- * that it was compiled with, and its reader treats missing members as zero, which always means the
- * older behaviour. A struct without `size` is a value type that never changes.
+ * The headers in this folder are frozen: later releases only add to them. Those in draft/ may
+ * change in any release, and the number in a draft's id then rises.
+ *
+ * A struct whose first member is `size` may grow at its end, so it is never an array's element or
+ * another struct's member. Whoever provides its storage sets `size` to the sizeof that it was
+ * compiled with. The other side touches nothing beyond that, and treats missing members as zero,
+ * which always means the older behaviour. A struct without `size` never changes.
+ *
+ * Sets of constants may grow too. Pass over bits that you do not know.
  *
  * Strings end in NUL. Members named `reserved` are zero. The side that allocates frees. No
  * exception crosses the ABI.
@@ -18,6 +24,10 @@
 
 /* The ABI revision that these headers describe. */
 #define PHOST_HOST_VERSION 1
+
+/* Whether a struct from the other side has a member. Those of version 1 need no such test. */
+#define PHOST_HAS(type, pointer, member) \
+  ((pointer)->size >= offsetof(type, member) + sizeof(((type*)0)->member))
 
 /* Borrowed bytes. */
 typedef struct phost_bytes {

@@ -41,7 +41,8 @@ enum {
 };
 
 /* Decodes some arguments of one syscall. For each argument, the decoder with the most selector bits
- * wins among those that apply, and among equals the one that was loaded last. */
+ * wins among those that apply. Among equals, a plugin that the user named wins, then an added one
+ * over phost's own, then the later in its set. */
 typedef struct phost_decoder phost_decoder;
 struct phost_decoder {
   uint32_t size;

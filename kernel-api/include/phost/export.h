@@ -12,8 +12,8 @@
 #ifndef PHOST_EXPORT_H
 #define PHOST_EXPORT_H
 
-#include "object.h"
 #include "plugin.h"
+#include "stack.h"
 
 #define PHOST_EXPORT_ID "phost.export/1"
 
@@ -87,7 +87,7 @@ typedef struct phost_export_event {
   const phost_export_thread* thread;
   const phost_export_stack* stack; /* one site at least */
   const char* details;             /* arguments and result, or a tracepoint's fields */
-  uint32_t stack_end;              /* a PHOST_STACK_* of stack.h */
+  uint32_t stack_end;              /* a PHOST_STACK_* */
   int32_t cpu;                     /* or -1 */
 } phost_export_event;
 
@@ -106,7 +106,8 @@ struct phost_export_output {
 /* What costs time to find, and so is left empty unless the exporter needs it. */
 enum { PHOST_EXPORT_NEEDS_LINES = 1, PHOST_EXPORT_NEEDS_DETAILS = 2 };
 
-/* An instance is used by one thread at a time. After a failure, only `close` is called. */
+/* An instance is used by one thread at a time. After a failure, only `close` is called. No
+ * pointer here may be null. */
 typedef struct phost_export {
   uint32_t size;
   uint32_t needs;

@@ -29,7 +29,7 @@ typedef struct phost_host {
 
 typedef struct phost_plugin {
   uint32_t size;
-  uint32_t oldest_host; /* the lowest PHOST_HOST_VERSION that the plugin works with */
+  uint32_t oldest_host; /* the lowest PHOST_HOST_VERSION that has all that the plugin uses */
   const char* name;
   const char* version;
   const char* summary;

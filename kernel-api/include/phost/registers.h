@@ -1,4 +1,4 @@
-/* A thread's registers, and where an architecture keeps them. */
+/* A thread's registers. */
 #ifndef PHOST_REGISTERS_H
 #define PHOST_REGISTERS_H
 
@@ -19,18 +19,5 @@ enum {
   PHOST_REGISTERS_PT_REGS = 2, /* the running kernel's struct pt_regs */
   PHOST_REGISTERS_PRSTATUS = 3 /* PTRACE_GETREGSET with NT_PRSTATUS */
 };
-
-/* Byte offsets in the kernel's struct pt_regs, for code that runs inside the kernel. */
-typedef struct phost_pt_regs_layout {
-  uint32_t size;
-  uint32_t byte_size; /* of struct pt_regs */
-  uint32_t stack_pointer;
-  uint32_t arguments[6];
-  /* Bits of thread_info.status that are set during a syscall of this ABI. 0 for a native ABI. */
-  uint32_t status_mask;
-  /* Where the number of a call that seccomp refused still stands at its exit, if its arguments do
-   * too; or 0. */
-  uint32_t refused_number;
-} phost_pt_regs_layout;
 
 #endif

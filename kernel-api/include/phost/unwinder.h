@@ -25,6 +25,7 @@ typedef struct phost_unwind_job {
   uint32_t flags;      /* PHOST_JOB_* */
 } phost_unwind_job;
 
+/* No function may be null. */
 typedef struct phost_unwinder {
   uint32_t size;
   uint32_t reserved;

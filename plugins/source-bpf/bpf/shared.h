@@ -3,9 +3,9 @@
 #define PHOST_BPF_SHARED_H
 
 #include <phost/capture.h>
-#include <phost/event.h>
-#include <phost/registers.h>
-#include <phost/target.h>
+#include <phost/draft/arch_plugin.h>
+#include <phost/draft/event.h>
+#include <phost/draft/target.h>
 
 #include "kernel_fields.h"
 

@@ -1,7 +1,7 @@
 // The event types of a recording.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <optional>
 

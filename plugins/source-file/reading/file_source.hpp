@@ -1,7 +1,7 @@
-// Replaying a recording as phost.source/1.
+// Replaying a recording as phost.draft.source/1.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <set>
 

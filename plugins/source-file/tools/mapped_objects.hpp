@@ -1,7 +1,7 @@
 // Which objects a recording maps, and which of them its samples touch.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <unordered_map>
 

@@ -1,7 +1,7 @@
 // Writing the records that are no samples.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include "format/byte_writer.hpp"
 #include "stored_events.hpp"

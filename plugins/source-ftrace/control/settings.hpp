@@ -2,7 +2,7 @@
 #pragma once
 
 #include <phost/draft/function_tracer.h>
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <string>
 #include <vector>

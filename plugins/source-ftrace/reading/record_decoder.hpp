@@ -2,7 +2,7 @@
 #pragma once
 
 #include <phost/draft/function_tracer.h>
-#include <phost/event.h>
+#include <phost/draft/event.h>
 #include <phost/stack.h>
 
 #include <array>

@@ -1,7 +1,7 @@
 // Events that are read from a clock or a file, with no perf event behind them.
 #pragma once
 
-#include <phost/target.h>
+#include <phost/draft/target.h>
 
 #include <functional>
 #include <optional>

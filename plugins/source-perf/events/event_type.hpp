@@ -2,7 +2,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <memory>
 #include <phost/cxx/descriptor.hpp>

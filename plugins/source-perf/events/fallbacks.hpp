@@ -1,8 +1,8 @@
 // Settling for what this machine and this user can sample.
 #pragma once
 
+#include <phost/draft/target.h>
 #include <phost/plugin.h>
-#include <phost/target.h>
 
 #include "event_type.hpp"
 

@@ -1,7 +1,7 @@
 // Probes that exist only while their descriptors are open.
 #pragma once
 
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <optional>
 #include <phost/cxx/plugin.hpp>

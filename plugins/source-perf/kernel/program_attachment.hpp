@@ -1,7 +1,7 @@
 // Events whose samples a BPF program takes, in place of a ring.
 #pragma once
 
-#include <phost/target.h>
+#include <phost/draft/target.h>
 
 #include "events/event_type.hpp"
 

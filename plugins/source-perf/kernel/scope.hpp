@@ -1,7 +1,7 @@
 // The places at which an event must be opened to cover a target.
 #pragma once
 
-#include <phost/target.h>
+#include <phost/draft/target.h>
 
 #include <set>
 #include <vector>

@@ -1,7 +1,7 @@
 // Dropping the second sample of a thread that has the same event twice.
 #pragma once
 
-#include <phost/event.h>
+#include <phost/draft/event.h>
 
 #include <map>
 #include <unordered_map>

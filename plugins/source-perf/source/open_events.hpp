@@ -1,7 +1,7 @@
 // Every perf event that a request takes, opened and writing to the rings.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <map>
 

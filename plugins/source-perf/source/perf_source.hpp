@@ -1,4 +1,4 @@
-// The instance of phost.source/1.
+// The instance of phost.draft.source/1.
 #pragma once
 
 #include "duplicate_filter.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 namespace phost::perf {
 

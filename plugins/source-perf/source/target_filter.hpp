@@ -1,8 +1,8 @@
 // Dropping what the kernel could not be told to leave out.
 #pragma once
 
-#include <phost/event.h>
-#include <phost/target.h>
+#include <phost/draft/event.h>
+#include <phost/draft/target.h>
 
 #include <set>
 #include <unordered_map>

@@ -1,7 +1,7 @@
 // What one object's DWARF says about an address.
 #pragma once
 
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <unordered_map>
 

@@ -1,7 +1,7 @@
 // Names for one process's generated code.
 #pragma once
 
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <elf-object/locator.hpp>
 #include <optional>

@@ -1,7 +1,7 @@
 // Names for the code of the kernel and its modules.
 #pragma once
 
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <elf-object/locator.hpp>
 #include <map>

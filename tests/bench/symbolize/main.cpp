@@ -7,7 +7,7 @@
 //
 // Prints that many addresses from the file's .text, at random but the same each time.
 #include <fmt/core.h>
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <cinttypes>
 #include <cstdio>

@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 #include <phost/cxx/arch.hpp>
 #include <phost/cxx/plugin.hpp>

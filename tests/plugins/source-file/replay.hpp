@@ -1,7 +1,7 @@
 // Reading a recording through the ABI, with each event as one line of text.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <functional>
 #include <string>

@@ -1,7 +1,7 @@
 // A run of programs/subject.c, held until the test has opened its events.
 #pragma once
 
-#include <phost/target.h>
+#include <phost/draft/target.h>
 
 #include <phost/cxx/descriptor.hpp>
 #include <string>

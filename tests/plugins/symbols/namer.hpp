@@ -1,7 +1,7 @@
 // The symbols plugin, over files in a scratch folder.
 #pragma once
 
-#include <phost/symbols.h>
+#include <phost/draft/symbols.h>
 
 #include <deque>
 #include <optional>

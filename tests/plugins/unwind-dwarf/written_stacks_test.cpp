@@ -1,6 +1,6 @@
 // Stacks written by hand, over code written by hand, on any machine.
 #include <elf.h>
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 #include <phost/cxx/arch.hpp>
 

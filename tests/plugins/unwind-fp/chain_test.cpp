@@ -1,4 +1,4 @@
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 #include <phost/cxx/arch.hpp>
 

@@ -1,7 +1,7 @@
 // Choosing an ABI among those of the installed architecture plugins.
 #pragma once
 
-#include <phost/arch.h>
+#include <phost/draft/arch_plugin.h>
 #include <phost/plugin.h>
 
 #include <string_view>

@@ -1,7 +1,7 @@
-// Implementing phost.source/1 with a class.
+// Implementing phost.draft.source/1 with a class.
 #pragma once
 
-#include <phost/source.h>
+#include <phost/draft/source.h>
 
 #include <ctime>
 #include <phost/cxx/plugin.hpp>

@@ -3,7 +3,7 @@
 #define PHOST_DRAFT_COUNTERS_H
 
 #include "../plugin.h"
-#include "../target.h"
+#include "target.h"
 
 #define PHOST_COUNTERS_ID "phost.draft.counters/1"
 

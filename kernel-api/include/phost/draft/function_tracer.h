@@ -1,4 +1,4 @@
-/* The kernel's function tracers. Their events come through phost.source/1, as samples of a type of
+/* The kernel's function tracers. Their events come through phost.draft.source/1, as samples of a type of
  * the kind PHOST_TYPE_FUNCTIONS. Such a type has no attr, and its context is a
  * phost_function_request. A sample's ip is the function, and its payload a phost_function_record.
  * The kernel tells only the thread, so an event's pid is its tid. */

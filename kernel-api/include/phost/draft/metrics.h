@@ -3,7 +3,7 @@
 #define PHOST_DRAFT_METRICS_H
 
 #include "../plugin.h"
-#include "../target.h"
+#include "target.h"
 
 #define PHOST_METRICS_ID "phost.draft.metrics/1"
 

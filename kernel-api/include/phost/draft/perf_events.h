@@ -3,9 +3,9 @@
 #define PHOST_DRAFT_PERF_EVENTS_H
 
 #include "../arch.h"
-#include "../event.h"
 #include "../plugin.h"
-#include "../target.h"
+#include "event.h"
+#include "target.h"
 
 #define PHOST_PERF_EVENTS_ID "phost.draft.perf-events/1"
 

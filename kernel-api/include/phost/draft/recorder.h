@@ -2,7 +2,7 @@
 #ifndef PHOST_DRAFT_RECORDER_H
 #define PHOST_DRAFT_RECORDER_H
 
-#include "../source.h"
+#include "source.h"
 
 #define PHOST_RECORDER_ID "phost.draft.recorder/1"
 

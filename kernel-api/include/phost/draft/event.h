@@ -1,9 +1,9 @@
 /* Events, as sources deliver them. */
-#ifndef PHOST_EVENT_H
-#define PHOST_EVENT_H
+#ifndef PHOST_DRAFT_EVENT_H
+#define PHOST_DRAFT_EVENT_H
 
-#include "base.h"
-#include "object.h"
+#include "../base.h"
+#include "../object.h"
 
 struct phost_abi;
 struct phost_emitter;

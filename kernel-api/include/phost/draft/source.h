@@ -1,15 +1,15 @@
 /* A source of events. The host opens several at once and merges them by time. */
-#ifndef PHOST_SOURCE_H
-#define PHOST_SOURCE_H
+#ifndef PHOST_DRAFT_SOURCE_H
+#define PHOST_DRAFT_SOURCE_H
 
-#include "arch.h"
-#include "capture.h"
+#include "../capture.h"
+#include "../plugin.h"
+#include "../stack.h"
+#include "arch_plugin.h"
 #include "event.h"
-#include "plugin.h"
-#include "stack.h"
 #include "target.h"
 
-#define PHOST_SOURCE_ID "phost.source/1"
+#define PHOST_SOURCE_ID "phost.draft.source/1"
 
 /* What a source can deliver, and what a request asks of it. */
 enum {

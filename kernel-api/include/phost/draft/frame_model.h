@@ -1,9 +1,9 @@
 /* How the functions of an ABI call each other: all that an unwinder must know about an
  * architecture. Registers go by their DWARF numbers. Constant, and usable on any thread. */
-#ifndef PHOST_FRAME_MODEL_H
-#define PHOST_FRAME_MODEL_H
+#ifndef PHOST_DRAFT_FRAME_MODEL_H
+#define PHOST_DRAFT_FRAME_MODEL_H
 
-#include "registers.h"
+#include "../registers.h"
 
 #define PHOST_NO_REGISTER UINT32_MAX
 #define PHOST_NO_POSITION UINT64_MAX

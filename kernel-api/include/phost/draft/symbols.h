@@ -1,11 +1,11 @@
 /* Names: from a frame to its function, inlined callees, file and line, and back. */
-#ifndef PHOST_SYMBOLS_H
-#define PHOST_SYMBOLS_H
+#ifndef PHOST_DRAFT_SYMBOLS_H
+#define PHOST_DRAFT_SYMBOLS_H
 
-#include "plugin.h"
-#include "stack.h"
+#include "../plugin.h"
+#include "../stack.h"
 
-#define PHOST_SYMBOLS_ID "phost.symbols/1"
+#define PHOST_SYMBOLS_ID "phost.draft.symbols/1"
 
 enum { PHOST_RESOLVE_INLINES = 1, PHOST_RESOLVE_LINES = 2 };
 

@@ -1,8 +1,8 @@
 /* Whose events are wanted. */
-#ifndef PHOST_TARGET_H
-#define PHOST_TARGET_H
+#ifndef PHOST_DRAFT_TARGET_H
+#define PHOST_DRAFT_TARGET_H
 
-#include "base.h"
+#include "../base.h"
 
 typedef struct phost_ids {
   const int32_t* ids;
