@@ -25,7 +25,11 @@ ROWS = [
         "config",
         "`config -l`",
         Entrant("phost", "PHOST_CONFIG=settings phost config -l >out.txt", "wc -l <out.txt"),
-        [Entrant("perf config", "PERF_CONFIG=settings perf config -l >out.txt", "wc -l <out.txt", 1)],
+        [
+            Entrant(
+                "perf config", "PERF_CONFIG=settings perf config -l >out.txt", "wc -l <out.txt", 1
+            )
+        ],
         "echo 1",
         [r"printf '[call-graph]\nrecord-mode = dwarf\n' >settings"],
     ),

@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Scratch, "with privilege, a file that another user can write is
                                   "chown 65534 home", "chmod o+w home"}) {
     CAPTURE(spoil);
     const std::string config = "; HOME=$PWD/home phost config ";
-    CHECK(output("rm -rf home; mkdir -m 755 home" + config + "a.b=c" + config) == "a.b=c\n");
+    CHECK(output("rm -rf home; mkdir -m 755 home" + config + "a.b=c a.b") == "a.b=c\n");
     const Outcome outcome = run(spoil + config + "-l");
     CHECK(outcome.status == 0);
     CHECK(outcome.out.empty());
