@@ -157,7 +157,13 @@ ROWS = [
                 f"{STRACE} --seccomp-bpf -e openat {DU}",
                 lines(r" openat\("),
                 1,
-            )
+            ),
+            Entrant(
+                "strace --seccomp-bpf -y",
+                f"{STRACE} --seccomp-bpf -y -e openat {DU}",
+                lines(r" openat\("),
+                1,
+            ),
         ],
         "find /usr/share /usr/include -type d | wc -l",
     ),
