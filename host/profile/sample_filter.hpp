@@ -18,6 +18,8 @@ class SampleFilter {
   // Throws if --event names something that is not among these.
   void check(std::span<const phost_event_type* const> types) const;
 
+  [[nodiscard]] bool names_functions() const { return !symbols_.empty(); }
+
   // By time, processor and event. What fails this is no part of any total.
   [[nodiscard]] bool in_scope(const Event& event) const;
   // By thread, and by the object and function that were running.

@@ -33,12 +33,12 @@ def row(name: str, arguments: str, count: str) -> Row:
     )
 
 
-ANNOTATED = r"awk '$1 ~ /^[0-9]+$/ && $2 == \":\" { n += $1 } END { print n }' out"
+ANNOTATED = "awk '$1 ~ /^[0-9]+$/ && $2 ~ /^:$/ { n += $1 } END { print n }' out"
 
 # Both wait a second before their first table, so the difference is in starting and in naming.
 FIRST_TABLE = (
     "mkfifo out.keys; /usr/bin/python3.11 '{programs}/nested_calls.py' 30 & busy=$!;"
-    " {tool} top --stdio -d 1 -e task-clock:u -p $busy <> out.keys > out & top=$!;"
+    " stdbuf -oL {tool} top --stdio -d 1 -e task-clock:u -p $busy <> out.keys > out & top=$!;"
     " until grep -q _PyEval out || ! kill -0 $top; do sleep 0.01; done; kill -KILL $top $busy"
 )
 

@@ -70,6 +70,10 @@ class Diff : public Command {
     table_.children = false;
     table_.graph.style = GraphOptions::Style::none;
     replay_.symbolizer.want_lines(table_.needs_lines());
+    // Inlined code counts for the function that holds it, so only a filter can ask for its name.
+    if (!replay_.filter.names_functions()) {
+      replay_.symbolizer.want_no_inlines();
+    }
     replay_.stacks.max_stack = 1;
     replay_.stacks.locate_branches = (table_.detail() & Profile::branches) != 0;
     std::deque<Profile> profiles;

@@ -121,7 +121,7 @@ TEST_CASE("top's shares are perf's") {
     start_busy
     mkfifo keys
     for tool in perf phost; do
-      $tool top --stdio -e page-faults:u -c 1 -d 1 -p "$busy" <> keys > "$tool.out" & tops+=" $!"
+      stdbuf -oL $tool top --stdio -e page-faults:u -c 1 -d 1 -p "$busy" <> keys > "$tool.out" & tops+=" $!"
     done
     twice() { (($(grep -c light "$1") >= 2)); }
     for tool in perf phost; do
@@ -163,7 +163,7 @@ TEST_CASE("top's memory stays flat while threads come and go") {
   NEED_RECORDINGS();
   const std::vector<std::string> kilobytes = lines_of(act(scratch, R"sh(
     start_busy threads
-    phost top -e page-faults:u -c 1 -d 0.01 -E 1 --sort pid,sym -p "$busy" > out &
+    phost top -e page-faults:u -c 1 -d 0.01 -E 1 --sort pid,sym --symbols brief -p "$busy" > out &
     top=$!
     await grep -q samples/s out
     refreshed() { (($(grep -c samples/s out) >= $1)); }
