@@ -31,6 +31,8 @@ constexpr Family families[] = {
     {"phost.draft.browser/1", "browser"},
     {"phost.draft.listing/1", "annotate"},
     {"phost.draft.perf-events/1", "source-perf"},
+    {"phost.draft.probe-abi/1", "arch-"},
+    {"phost.draft.probes/1", "probe"},
     {"phost.draft.recorder/1", "source-file"},
     {"phost.draft.recording-tools/1", "source-file"},
     {"phost.draft.function-tracer/1", "source-ftrace"},

@@ -47,7 +47,13 @@ void print_lines(const std::function<void(phost_lines*)>& produce) {
     std::string text;
   } lines{};
   lines.put = [](phost_lines* self, const char* line) {
-    static_cast<Collector*>(self)->text += printable(line) + "\n";
+    std::string& text = static_cast<Collector*>(self)->text;
+    std::string_view rest = line;
+    for (size_t tab = 0; (tab = rest.find('\t')) != std::string_view::npos;
+         rest.remove_prefix(tab + 1)) {
+      text += printable(rest.substr(0, tab)) + "\t";
+    }
+    text += printable(rest) + "\n";
   };
   try {
     produce(&lines);

@@ -28,7 +28,7 @@ class RecordingFile {
 void refuse_to_overwrite(const std::string& recording, const std::string& output,
                          const std::string& option);
 
-// Prints, escaped, the lines that a recording tool puts, also if it then throws.
+// Prints the lines that a plugin puts, escaped but for tabs, also if it then throws.
 void print_lines(const std::function<void(phost_lines*)>& produce);
 
 }  // namespace phost

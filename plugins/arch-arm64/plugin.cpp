@@ -1,7 +1,10 @@
 #include <elf.h>
 #include <linux/audit.h>
 #include <phost/draft/arch_plugin.h>
+#include <phost/draft/probe_abi.h>
 #include <phost/plugin.h>
+
+#include <iterator>
 
 #include "arch-kit/kernel_check.hpp"
 #include "frames.hpp"
@@ -67,9 +70,19 @@ constexpr phost_abi abi = {
 
 constexpr const phost_abi* abis[] = {&abi};
 constexpr phost_arch table = {.size = sizeof(phost_arch), .abi_count = 1, .abis = abis};
+
+constexpr const char* probe_registers[] = {
+    "x0 w0",   "x1 w1",   "x2 w2",   "x3 w3",   "x4 w4",   "x5 w5",   "x6 w6",   "x7 w7",
+    "x8 w8",   "x9 w9",   "x10 w10", "x11 w11", "x12 w12", "x13 w13", "x14 w14", "x15 w15",
+    "x16 w16", "x17 w17", "x18 w18", "x19 w19", "x20 w20", "x21 w21", "x22 w22", "x23 w23",
+    "x24 w24", "x25 w25", "x26 w26", "x27 w27", "x28 w28", "x29 w29", "x30 w30", "sp"};
+constexpr phost_probe_abi probe_abi = {sizeof(phost_probe_abi), std::size(probe_registers),
+                                       probe_registers, nullptr};
+
 constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "arm64", &table},
                                         {PHOST_SELF_TEST_ID, "arm64 registers and syscall numbers",
                                          &self_test<phost::arch::check_abi<abi>>},
+                                        {PHOST_PROBE_ABI_ID, abi.name, &probe_abi},
                                         {}};
 
 }  // namespace

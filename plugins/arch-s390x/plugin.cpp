@@ -1,8 +1,10 @@
 #include <elf.h>
 #include <linux/audit.h>
 #include <phost/draft/arch_plugin.h>
+#include <phost/draft/probe_abi.h>
 #include <phost/plugin.h>
 
+#include <iterator>
 #include <phost/cxx/reader.hpp>
 
 #include "arch-kit/kernel_check.hpp"
@@ -46,9 +48,16 @@ constexpr phost_abi abi = {
 
 constexpr const phost_abi* abis[] = {&abi};
 constexpr phost_arch table = {.size = sizeof(phost_arch), .abi_count = 1, .abis = abis};
+
+constexpr const char* probe_registers[] = {"r0", "r1", "r2",  "r3",  "r4",  "r5",  "r6",  "r7",
+                                           "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"};
+constexpr phost_probe_abi probe_abi = {sizeof(phost_probe_abi), std::size(probe_registers),
+                                       probe_registers, nullptr};
+
 constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "s390x", &table},
                                         {PHOST_SELF_TEST_ID, "s390x registers and syscall numbers",
                                          &self_test<phost::arch::check_abi<abi>>},
+                                        {PHOST_PROBE_ABI_ID, abi.name, &probe_abi},
                                         {}};
 
 }  // namespace

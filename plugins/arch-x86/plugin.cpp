@@ -1,7 +1,10 @@
 #include <elf.h>
 #include <linux/audit.h>
 #include <phost/draft/arch_plugin.h>
+#include <phost/draft/probe_abi.h>
 #include <phost/plugin.h>
+
+#include <iterator>
 
 #include "arch-kit/kernel_check.hpp"
 #include "frames.hpp"
@@ -53,9 +56,24 @@ constexpr phost_abi abi_64 = {
 
 constexpr const phost_abi* abis[] = {&abi_64, &abi_32};
 constexpr phost_arch arch = {.size = sizeof(phost_arch), .abi_count = 2, .abis = abis};
+
+constexpr const char* probe_registers_64[] = {
+    "ax rax eax al",      "dx rdx edx dl",      "cx rcx ecx cl",      "bx rbx ebx bl",
+    "si rsi esi sil",     "di rdi edi dil",     "bp rbp ebp bpl",     "sp rsp esp spl",
+    "r8 r8d r8w r8b",     "r9 r9d r9w r9b",     "r10 r10d r10w r10b", "r11 r11d r11w r11b",
+    "r12 r12d r12w r12b", "r13 r13d r13w r13b", "r14 r14d r14w r14b", "r15 r15d r15w r15b"};
+constexpr phost_probe_abi probe_abi_64 = {sizeof(phost_probe_abi), std::size(probe_registers_64),
+                                          probe_registers_64, "rip"};
+constexpr const char* probe_registers_32[] = {"ax eax al", "cx ecx cl", "dx edx dl", "bx ebx bl",
+                                              "sp esp",    "bp ebp",    "si esi",    "di edi"};
+constexpr phost_probe_abi probe_abi_32 = {sizeof(phost_probe_abi), std::size(probe_registers_32),
+                                          probe_registers_32, nullptr};
+
 constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "x86", &arch},
                                         {PHOST_SELF_TEST_ID, "x86-64 registers and syscall numbers",
                                          &self_test<phost::arch::check_abi<abi_64>>},
+                                        {PHOST_PROBE_ABI_ID, abi_64.name, &probe_abi_64},
+                                        {PHOST_PROBE_ABI_ID, abi_32.name, &probe_abi_32},
                                         {}};
 
 }  // namespace

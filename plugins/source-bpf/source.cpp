@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include <phost/cxx/source.hpp>
+#include <procfs/kernel_file.hpp>
 
 #include "kernel_types.hpp"
 
@@ -35,7 +36,10 @@ int32_t Source::accepts(const phost_sample_request* request) {
     return 0;
   }
   if (type.kind == PHOST_TYPE_PROBE) {
-    return std::string_view(type.name).starts_with("probe_") ? 1 : 0;
+    return procfs::read_line("/sys/bus/event_source/devices/uprobe/type") ==
+                   std::to_string(attr.type)
+               ? 1
+               : 0;
   }
   const bool wants_copy = (needs & PHOST_NEED_MEMORY) != 0 && (needs & PHOST_NEED_USER_CHAIN) == 0;
   return type.kind == PHOST_TYPE_COUNTER && wants_copy && type.leader == nullptr && kernel_has_btf()

@@ -13,7 +13,8 @@ namespace {
 constexpr phost_source source = source_table<PerfSource>({
     .feeds = PHOST_FEED_MAPPINGS | PHOST_FEED_SWITCHES,
     .priority = 50,
-    .accepts = [](const phost_sample_request* request) { return request->type->attr.size != 0 ? 1 : 0; },
+    .accepts =
+        [](const phost_sample_request* request) { return request->type->attr.size != 0 ? 1 : 0; },
 });
 
 constexpr phost_perf_events events = {
@@ -88,7 +89,7 @@ constexpr phost_interface provides[] = {
     {PHOST_EVENT_LIST_ID, "hwmon", &event_list<list_sensors>},
     {PHOST_EVENT_LIST_ID, "tracepoint", &event_list<list_tracepoints>},
     {}};
-constexpr const char* needs[] = {PHOST_SYMBOLS_ID, PHOST_CGROUP_COUNTERS_ID, nullptr};
+constexpr const char* needs[] = {PHOST_PROBES_ID, PHOST_CGROUP_COUNTERS_ID, nullptr};
 
 }  // namespace
 }  // namespace phost::perf

@@ -5,8 +5,8 @@
 #include <elf-object/build_id.hpp>
 #include <elf-object/running_kernel.hpp>
 
-#include "probe/function_entries.hpp"
-#include "probe/library_search.hpp"
+#include "debug-info/function_entries.hpp"
+#include "debug-info/library_search.hpp"
 
 namespace phost::symbols {
 

@@ -1,9 +1,9 @@
 // One instance of phost.draft.symbols/1.
 #pragma once
 
+#include "debug-info/module.hpp"
 #include "jit/generated_code.hpp"
 #include "kernel/kernel_names.hpp"
-#include "module.hpp"
 
 namespace phost::symbols {
 

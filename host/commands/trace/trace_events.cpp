@@ -24,7 +24,9 @@ std::vector<std::string> split_events(const std::string& text) {
 }
 
 bool is_syscall_word(std::string_view word) {
-  return word.find_first_of(":/{-") == std::string_view::npos;
+  // "NAME=FUNCTION VARIABLE" defines a probe.
+  return word.find_first_of(":/{-") == std::string_view::npos &&
+         (word.find(' ', word.find('=')) == std::string_view::npos || word.starts_with("trace="));
 }
 
 bool is_class(std::string_view word, std::string_view name) {

@@ -1,53 +1,29 @@
 #include "probes.hpp"
 
 #include "pmu.hpp"
-#include "procfs/kernel_file.hpp"
 
 namespace phost::perf {
 namespace {
 
-bool remove_return_suffix(std::string& function) {
-  for (const std::string_view suffix : {"%return", "__return"}) {
-    if (function.ends_with(suffix)) {
-      function.resize(function.size() - suffix.size());
-      return true;
-    }
+// The name that perf gives a return probe can stand for its definition.
+std::string definition_of(const TracepointName& name) {
+  constexpr std::string_view suffix = "__return";
+  std::string text = name.system.starts_with("sdt_") ? name.system + ":" + name.name : name.name;
+  const size_t end = std::min(text.find(' '), text.size());
+  if (std::string_view(text).substr(0, end).ends_with(suffix)) {
+    text.replace(end - suffix.size(), 2, "%");
   }
-  return false;
-}
-
-ProbeSite kernel_site(std::string_view text) {
-  const std::string function(procfs::take_until(text, '+'));
-  const std::optional<uint64_t> offset = text.empty() ? 0 : parse_number(text);
-  if (!offset) {
-    throw bad_event("a probe's offset must be a number");
-  }
-  return {function, *offset};
+  return text;
 }
 
 }  // namespace
 
-bool ProbeFinder::names_probe(const TracepointName& name) {
-  return name.system == "probe" || name.system.starts_with("probe_");
+bool ProbeFinder::names_probe(std::string_view text) {
+  return text.starts_with("probe:") || text.starts_with("probe_") || text.starts_with("sdt_");
 }
 
-std::vector<ProbeSite> ProbeFinder::user_sites(const std::string& object,
-                                               const std::string& function, const char* program) {
-  if (!symbols_) {
-    symbols_ = std::make_unique<Instance<phost_symbols>>(host_, PHOST_SYMBOLS_ID);
-  }
-  const phost_function_site* found = nullptr;
-  uint32_t count = 0;
-  check((*symbols_)->find_function, symbols_->get(), object.c_str(), program, function.c_str(),
-        &found, &count);
-  std::vector<ProbeSite> sites;
-  for (const phost_function_site& site : std::span(found, count)) {
-    sites.push_back({site.path, site.offset});
-  }
-  return sites;
-}
-
-void ProbeFinder::select(const TracepointName& name, const char* program, EventType& type) {
+std::optional<TracepointName> ProbeFinder::select(const TracepointName& name, const char* program,
+                                                  EventType& type) {
   const bool in_kernel = name.system == "probe";
   const std::optional<Pmu> pmu = Pmu::find(sysfs_, in_kernel ? "kprobe" : "uprobe");
   if (!pmu) {
@@ -56,13 +32,30 @@ void ProbeFinder::select(const TracepointName& name, const char* program, EventT
                 in_kernel ? "use a tracepoint, or a kernel built with CONFIG_KPROBE_EVENTS"
                           : "use a kernel built with CONFIG_UPROBE_EVENTS");
   }
-  std::string function = name.name;
-  const Term at_return[] = {{"retprobe", remove_return_suffix(function) ? "1" : "0"}};
+  std::string object = name.system.substr(name.system.find('_') + 1);
+  if (name.system.starts_with("sdt_") && program != nullptr) {
+    object = program;
+  }
+  if (!probes_) {
+    probes_ = std::make_unique<Instance<phost_probes>>(host_, PHOST_PROBES_ID);
+  }
+  const phost_probe_options options = {
+      .size = sizeof options, .object = in_kernel ? nullptr : object.c_str(), .program = program};
+  auto probe = sized<phost_prepared_probe>();
+  check((*probes_)->prepare, probes_->get(), &options, definition_of(name).c_str(), &probe);
+  type.label = name.name.find_first_of(" \t=") == std::string::npos
+                   ? name.system + ":" + name.name
+                   : std::string(probe.group) + ":" + probe.event;
+  if (probe.tracepoint_group != nullptr) {
+    return TracepointName{probe.tracepoint_group, probe.event};
+  }
+  const Term at_return[] = {{"retprobe", probe.at_return != 0 ? "1" : "0"}};
   pmu->configure(at_return, type.attributes);
   type.kind = PHOST_TYPE_PROBE;
-  type.sites = in_kernel
-                   ? std::vector{kernel_site(function)}
-                   : user_sites(name.system.substr(name.system.find('_') + 1), function, program);
+  for (const phost_probe_site& site : std::span(probe.sites, probe.site_count)) {
+    type.sites.push_back({site.name, site.offset});
+  }
+  return std::nullopt;
 }
 
 }  // namespace phost::perf

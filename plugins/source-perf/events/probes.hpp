@@ -1,7 +1,7 @@
-// Probes that exist only while their descriptors are open.
+// Probes that an event's name defines, and that last for one run.
 #pragma once
 
-#include <phost/draft/symbols.h>
+#include <phost/draft/probes.h>
 
 #include <optional>
 #include <phost/cxx/plugin.hpp>
@@ -11,23 +11,23 @@
 
 namespace phost::perf {
 
+// Outlives the perf events of what it selects.
 class ProbeFinder {
  public:
   ProbeFinder(const phost_host& host, std::string sysfs) : host_(host), sysfs_(std::move(sysfs)) {}
 
-  // probe:FUNCTION[+OFFSET] or probe_OBJECT:FUNCTION, with "%return" or "__return" for its exit.
-  static bool names_probe(const TracepointName& name);
+  // probe:DEFINITION, probe_OBJECT:DEFINITION or sdt_PROVIDER:MARKER.
+  static bool names_probe(std::string_view text);
 
+  // Gives the type its sites, or else returns a tracepoint that stands for it. Labels it too.
   // `program` is the workload's executable, or null.
-  void select(const TracepointName& name, const char* program, EventType& type);
+  std::optional<TracepointName> select(const TracepointName& name, const char* program,
+                                       EventType& type);
 
  private:
-  std::vector<ProbeSite> user_sites(const std::string& object, const std::string& function,
-                                    const char* program);
-
   const phost_host& host_;
   std::string sysfs_;
-  std::unique_ptr<Instance<phost_symbols>> symbols_;
+  std::unique_ptr<Instance<phost_probes>> probes_;
 };
 
 }  // namespace phost::perf

@@ -113,9 +113,12 @@ EventTypes Resolver::select_counters(const std::string& name, const EventText& e
 EventTypes Resolver::select_traced(EventText& event, const char* program) {
   const size_t colon = event.name.find(':');
   TracepointName pattern{event.name.substr(0, colon), event.name.substr(colon + 1)};
-  // A doubled colon is part of a C++ function's name.
+  // A doubled colon is part of a C++ function's name, and a probe's line or type follows one too.
+  const bool is_probe = ProbeFinder::names_probe(event.name);
   if (const size_t last = pattern.name.rfind(':');
-      last != std::string::npos && last > 0 && pattern.name[last - 1] != ':') {
+      last != std::string::npos && last > 0 && pattern.name[last - 1] != ':' &&
+      (!is_probe || (are_modifiers(pattern.name.substr(last + 1)) &&
+                     pattern.name.find(' ') == std::string::npos))) {
     event.modifiers += pattern.name.substr(last + 1);
     pattern.name.resize(last);
   }
@@ -125,8 +128,12 @@ EventTypes Resolver::select_traced(EventText& event, const char* program) {
   for (const TracepointName& name : find_tracepoints(pattern)) {
     load_tracepoint(name, add(types, fmt::format("{}:{}{}", name.system, name.name, suffix)));
   }
-  if (types.empty() && ProbeFinder::names_probe(pattern)) {
-    probes_.select(pattern, program, add(types, pattern.system + ":" + pattern.name + suffix));
+  if (types.empty() && is_probe) {
+    EventType& type = add(types, "");
+    if (const std::optional<TracepointName> made = probes_.select(pattern, program, type)) {
+      load_tracepoint(*made, type);
+    }
+    type.label += suffix;
   }
   if (types.empty()) {
     require_tracefs();
@@ -140,6 +147,10 @@ EventTypes Resolver::select_traced(EventText& event, const char* program) {
 }
 
 EventTypes Resolver::select(EventText& event, const char* program) {
+  // Only a probe's definition has a '=' outside its terms.
+  if (!ProbeFinder::names_probe(event.name) && event.name.find('=') != std::string::npos) {
+    event.name.insert(0, "probe:");
+  }
   const size_t colon = event.name.find(':');
   const std::string head = event.name.substr(0, colon);
   const std::string tail = colon == std::string::npos ? "" : event.name.substr(colon + 1);

@@ -33,11 +33,24 @@ bool skip(std::string_view& text, char expected) {
   return found;
 }
 
-// A slash opens the terms, except in a probe's path and before a breakpoint's length.
+// A probe's paths and bit fields hold slashes too, but none that "KEY=" or another slash follows.
+size_t probe_length(std::string_view text) {
+  size_t at = text.find(':');
+  for (; (at = text.find_first_of("/,}", at)) != npos && text[at] == '/'; ++at) {
+    const size_t next = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_- ", at + 1);
+    if (next == npos || text[next] == '=' || (text[next] == '/' && next == at + 1)) {
+      break;
+    }
+  }
+  return std::min(at, text.size());
+}
+
+// A slash opens the terms, except in a probe and before a breakpoint's length.
 size_t literal_length(std::string_view text) {
   const size_t slash = text.find_first_of("/,}");
-  if (text.starts_with("probe_") && text.find(':') < text.find(',')) {
-    return text.find(':');
+  if ((text.starts_with("probe_") || text.starts_with("probe:")) &&
+      text.find(':') < text.find(',')) {
+    return probe_length(text);
   }
   if (text.starts_with("mem:") && slash < text.size() - 1 && text[slash] == '/' &&
       text[slash + 1] >= '0' && text[slash + 1] <= '9') {

@@ -5,8 +5,8 @@
 #include <phost/cxx/reader.hpp>
 #include <unordered_map>
 
+#include "debug-info/names.hpp"
 #include "jit/code_map.hpp"
-#include "names.hpp"
 
 namespace phost::symbols {
 

@@ -3,8 +3,8 @@
 
 #include <phost/cxx/descriptor.hpp>
 
+#include "debug-info/names.hpp"
 #include "jit/code_map.hpp"
-#include "names.hpp"
 
 namespace phost::symbols {
 

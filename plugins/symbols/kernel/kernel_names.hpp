@@ -6,8 +6,8 @@
 #include <elf-object/locator.hpp>
 #include <map>
 
-#include "kernel/kallsyms.hpp"
-#include "names.hpp"
+#include "debug-info/kallsyms.hpp"
+#include "debug-info/names.hpp"
 
 namespace phost::symbols {
 

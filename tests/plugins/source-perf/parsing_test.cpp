@@ -166,9 +166,10 @@ TEST_CASE("a hardware event is counted on each kind of core") {
 }
 
 TEST_CASE("a kernel probe goes through the kprobe PMU") {
+  SKIP_UNLESS(geteuid() == 0, "needs root, to read kallsyms");
   const FakeSysfs sysfs("put kprobe/type 6; put kprobe/format/retprobe config:0");
   Parser parser;
-  const Types types = parser.parse("probe:no_such_tracepoint+4,probe:no_such_tracepoint%return:k");
+  const Types types = parser.parse("probe:vfs_read+4,probe:vfs_read%return:k");
   CHECK(types.at(0)->kind == PHOST_TYPE_PROBE);
   CHECK(attr_of(types.at(0)).type == 6);
   CHECK(attr_of(types.at(0)).config == 0);

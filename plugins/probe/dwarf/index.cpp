@@ -1,0 +1,312 @@
+#include "dwarf/index.hpp"
+
+#include <debug-info/names.hpp>
+
+#include "dwarf/mentions.hpp"
+#include "language/names.hpp"
+
+namespace phost::probe {
+
+using namespace symbols;
+
+namespace {
+
+using Keep = LineTable::Keep;
+
+// Where an entry's code is entered, or 0 if it has none. A function's hot part is listed first.
+uint64_t start_of(Dwarf_Die& entry, uint64_t split_base) {
+  uint64_t start = 0;
+  if (dwarf_entrypc(&entry, &start) != 0) {
+    for_each_range(entry, split_base,
+                   [&](uint64_t first, uint64_t) { start = start != 0 ? start : first; });
+  }
+  return start;
+}
+
+// Of "ns::Class<a::b>::method<c::d>", the "method<c::d>".
+std::string unscoped(const std::string& name) {
+  size_t start = 0;
+  int depth = 0;
+  for (size_t i = 0; i < name.size() && name.compare(start, 8, "operator") != 0; ++i) {
+    depth += name[i] == '<' ? 1 : name[i] == '>' ? -1 : 0;
+    start = depth == 0 && name[i] == ':' ? i + 1 : start;
+  }
+  return name.substr(start);
+}
+
+bool is_closure(Dwarf_Die& entry) {
+  const char* name = text_of(entry, DW_AT_name);
+  return name == nullptr || name[0] == '{' || std::string_view(name).starts_with("operator()");
+}
+
+// Calls visit(call, is_direct) for the calls that were inlined into a scope, at any depth.
+template <class Visit>
+void for_each_call(Dwarf_Die& scope, bool direct, int depth, const Visit& visit) {
+  for_each_child(scope, [&](Dwarf_Die& child) {
+    const bool is_call = dwarf_tag(&child) == DW_TAG_inlined_subroutine;
+    if (is_call) {
+      visit(child, direct);
+    }
+    if ((is_call || is_block(dwarf_tag(&child))) && depth < deepest_entry) {
+      for_each_call(child, direct && !is_call, depth + 1, visit);
+    }
+  });
+}
+
+}  // namespace
+
+struct Index::Search {
+  std::function<bool(Dwarf_Die&)> wants;
+  bool deep = true;       // look inside functions too
+  bool abstract = false;  // a wanted function was seen that is inlined somewhere
+  uint64_t split_base = 0;
+  std::vector<Dwarf_Die> nest;
+  std::vector<Instance> found;
+};
+
+bool Instance::covers(Dwarf_Die scope, uint64_t address) const {
+  bool covered = false;
+  for_each_range(scope, split_base,
+                 [&](uint64_t first, uint64_t end) { covered |= address - first < end - first; });
+  return covered;
+}
+
+std::string function_name(Dwarf_Die entry) {
+  const char* name = name_of(entry);
+  return demangle(name != nullptr ? name : "");
+}
+
+void Index::for_each_unit(const std::function<void(Dwarf_Die&, uint64_t)>& visit) {
+  size_t header_size = 0;
+  for (Dwarf_Off at = 0, next = 0;
+       dwarf_nextcu(info_.session(), at, &next, &header_size, nullptr, nullptr, nullptr) == 0;
+       at = next) {
+    if (Dwarf_Die unit; dwarf_offdie(info_.session(), at + header_size, &unit) != nullptr) {
+      visit(unit, next);
+    }
+  }
+}
+
+void Index::search_unit(Dwarf_Die unit, Search& search) {
+  const auto [split, is_new] = splits_.try_emplace(unit.cu);
+  if (is_new) {
+    split->second = info_.split_unit(unit);
+  }
+  search.split_base = 0;
+  if (split->second) {
+    dwarf_lowpc(&unit, &search.split_base);
+    skeletons_[split->second->cu] = unit.cu;
+    unit = *split->second;
+  }
+  walk(unit, search, 0);
+}
+
+void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
+  for_each_child(parent, [&](Dwarf_Die& entry) {
+    const int tag = dwarf_tag(&entry);
+    if (depth >= deepest_entry) {
+      return;
+    }
+    if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
+      const std::vector<Dwarf_Die> outer = search.nest;
+      search.nest.resize(tag == DW_TAG_subprogram ? 0 : outer.size());
+      search.nest.push_back(entry);
+      if (search.wants(entry)) {
+        const uint64_t start = start_of(entry, search.split_base);
+        search.abstract |= start == 0 && dwarf_hasattr(&entry, DW_AT_declaration) == 0;
+        if (start != 0 && start_of(search.nest[0], search.split_base) != 0 &&
+            !is_own_piece(search.nest)) {
+          search.found.push_back({search.nest, search.split_base, start});
+        }
+      }
+      if (search.deep) {
+        walk(entry, search, depth + 1);
+      }
+      search.nest = outer;
+    } else if (tag == DW_TAG_namespace || tag == DW_TAG_module ||
+               (search.deep &&
+                (is_block(tag) || tag == DW_TAG_structure_type || tag == DW_TAG_class_type))) {
+      walk(entry, search, depth + 1);
+    }
+  });
+}
+
+// gcc splits a function, and may inline the rest back into the head as a call from its first line.
+bool Index::is_own_piece(const std::vector<Dwarf_Die>& nest) {
+  if (nest.size() < 2) {
+    return false;
+  }
+  Dwarf_Die entry = nest.back();
+  const auto column = [&](unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr_integrate(&entry, name, &attribute), &value);
+    return value;
+  };
+  const SourceLine call = source_of(entry, DW_AT_call_file, DW_AT_call_line);
+  const SourceLine declared = declaration(entry);
+  return call.line == declared.line && column(DW_AT_call_column) == column(DW_AT_decl_column) &&
+         same_file(call.file, declared.file);
+}
+
+std::vector<Instance> Index::named(const std::string& name) {
+  const bool glob = is_glob(name);
+  const std::string scoped = demangle(name);
+  const std::string plain = unscoped(scoped);
+  Search search;
+  search.wants = [&](Dwarf_Die& entry) {
+    if (glob) {
+      return matches(name, function_name(entry));
+    }
+    const char* own = text_of(entry, DW_AT_name);
+    return own != nullptr && plain == own &&
+           (plain == name ||
+            (is_mangled(name) ? name == name_of(entry) : scoped == function_name(entry)));
+  };
+  const bool shared = glob || units_share_names(info_);
+  const auto mentions = shared ? std::nullopt : find_mentions(info_, plain);
+  for_each_unit([&](Dwarf_Die& unit, uint64_t end) {
+    if (mentions && std::ranges::lower_bound(*mentions, dwarf_dieoffset(&unit)) ==
+                        std::ranges::lower_bound(*mentions, end)) {
+      return;
+    }
+    // Most units only declare the function, which their top level shows.
+    const size_t earlier = search.found.size();
+    search.deep = shared;
+    search.abstract = false;
+    search_unit(unit, search);
+    if (search.abstract && !search.deep) {
+      search.found.resize(earlier);
+      search.deep = true;
+      search_unit(unit, search);
+    }
+  });
+  return std::move(search.found);
+}
+
+std::vector<Instance> Index::declared_in(std::string_view file) {
+  Search search;
+  search.wants = [&](Dwarf_Die& entry) {
+    return dwarf_hasattr(&entry, DW_AT_declaration) == 0 &&
+           same_file(declaration(entry).file, file);
+  };
+  for_each_unit([&](Dwarf_Die& unit, uint64_t) {
+    LineTable& table = table_of(unit.cu, Keep::names);
+    for (size_t i = 0; i < table.file_count(); ++i) {
+      if (const char* path = table.path(i); path != nullptr && same_file(path, file)) {
+        return search_unit(unit, search);
+      }
+    }
+    tables_.erase({unit.cu, Keep::names});
+  });
+  return std::move(search.found);
+}
+
+std::vector<Instance> Index::at(uint64_t address) {
+  Search search;
+  search.wants = [&](Dwarf_Die& entry) {
+    return Instance{.split_base = search.split_base}.covers(entry, address);
+  };
+  if (const std::optional<Dwarf_Die> unit = info_.unit_entry_at(address)) {
+    search_unit(*unit, search);
+  }
+  return std::move(search.found);
+}
+
+LineTable& Index::table_of(Dwarf_CU* unit, Keep keep) {
+  if (const auto skeleton = skeletons_.find(unit); skeleton != skeletons_.end()) {
+    unit = skeleton->second;
+  }
+  Dwarf_Die entry{};
+  dwarf_cu_die(unit, &entry, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+  const bool shared =
+      dwarf_cu_getdwarf(unit) != info_.session() && info_.shared_sections() != nullptr;
+  const char* folder = text_of(entry, DW_AT_comp_dir);
+  return tables_
+      .try_emplace({unit, keep}, shared ? *info_.shared_sections() : info_.sections(),
+                   number_of(entry, DW_AT_stmt_list).value_or(UINT64_MAX),
+                   folder != nullptr ? folder : "", keep)
+      .first->second;
+}
+
+SourceLine Index::source_of(Dwarf_Die entry, unsigned file_attribute, unsigned line_attribute) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word line = 0;
+  Dwarf_Word file = 0;
+  if (dwarf_formudata(dwarf_attr_integrate(&entry, line_attribute, &attribute), &line) != 0 ||
+      dwarf_formudata(dwarf_attr_integrate(&entry, file_attribute, &attribute), &file) != 0) {
+    return {};
+  }
+  // The number is one in the table of whichever unit holds the attribute.
+  const char* path = table_of(attribute.cu, Keep::names).path(file);
+  return {path != nullptr ? path : "", static_cast<uint32_t>(line)};
+}
+
+SourceLine Index::line_at(const Instance& instance, uint64_t address) {
+  LineTable& table = table_of(instance.entry().cu, Keep::statements);
+  const LineTable::Row* row = table.find(address);
+  const char* path = row != nullptr ? table.path(row->file) : nullptr;
+  return path != nullptr ? SourceLine{path, row->line} : SourceLine();
+}
+
+std::map<uint32_t, uint64_t> Index::stops(const Instance& instance) {
+  Dwarf_Die entry = instance.entry();
+  const SourceLine declared = declaration(entry);
+  std::map<uint32_t, uint64_t> stops = {{declared.line, instance.start}};
+  const auto offer = [&](uint32_t line, uint64_t address) {
+    // Cold code lies below the entry, and so counts as last.
+    if (line > declared.line) {
+      uint64_t& best = stops.try_emplace(line, address).first->second;
+      best = address - instance.start < best - instance.start ? address : best;
+    }
+  };
+  // The code also holds lines of the functions around it and within it. Its text ends before
+  // theirs.
+  uint32_t end_line = UINT32_MAX;
+  const auto end_before = [&](Dwarf_Die other) {
+    if (const SourceLine next = declaration(other);
+        next.line > declared.line && same_file(next.file, declared.file) && !is_closure(other)) {
+      end_line = std::min(end_line, next.line);
+    }
+  };
+  std::ranges::for_each(instance.nest, end_before);
+  for_each_call(entry, true, 0, [&](Dwarf_Die& call, bool direct) {
+    end_before(call);
+    const SourceLine from = source_of(call, DW_AT_call_file, DW_AT_call_line);
+    if (const uint64_t start = start_of(call, instance.split_base);
+        direct && start != 0 && same_file(from.file, declared.file)) {
+      offer(from.line, start);
+    }
+  });
+  AddressIndex<bool> code;
+  code.add(instance.start, instance.start + 1, true);
+  for_each_range(entry, instance.split_base,
+                 [&](uint64_t first, uint64_t end) { code.add(first, end, true); });
+  code.sort();
+  LineTable& table = table_of(entry.cu, Keep::statements);
+  for (const LineTable::Statement& row : table.statements()) {
+    const char* path = code.find(row.address) != nullptr ? table.path(row.file) : nullptr;
+    if (path != nullptr && same_file(path, declared.file)) {
+      offer(row.line, row.address);
+    }
+  }
+  stops.erase(stops.lower_bound(end_line), stops.end());
+  return stops;
+}
+
+// clang marks it. For gcc it is the second statement.
+uint64_t Index::prologue_end(const Instance& instance) {
+  uint64_t end = instance.start;
+  for (const LineTable::Statement& row :
+       table_of(instance.entry().cu, Keep::statements).statements()) {
+    if (row.address > instance.start && instance.covers(instance.entry(), row.address)) {
+      if (row.ends_prologue) {
+        return row.address;
+      }
+      end = end == instance.start ? row.address : std::min(end, row.address);
+    }
+  }
+  return end;
+}
+
+}  // namespace phost::probe
