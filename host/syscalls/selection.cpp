@@ -78,12 +78,42 @@ void Selection::add(const std::vector<std::string>& words) {
     all_ = word.pattern == "*" ? !negated : all_;
     for (Part& part : parts_) {
       for (uint32_t number = 0; number < part.catalog->count(); ++number) {
-        if (word.matches(part.catalog->syscall(number))) {
-          part.choices[number] = negated ? Choice::unwanted : Choice::wanted;
+        const bool whole = word.matches(part.catalog->syscall(number));
+        const Choice choice = negated ? Choice::unwanted : Choice::wanted;
+        part.choices[number] = whole ? choice : part.choices[number];
+        if (&part == parts_.data() && whole) {
+          operations_.erase(number);
+        } else if (&part == parts_.data()) {
+          choose_operations(number, word.pattern, choice);
         }
       }
     }
   }
+}
+
+void Selection::choose_operations(uint32_t number, const std::string& pattern, Choice choice) {
+  for (const Variant& variant : parts_[0].catalog->syscall(number).variants) {
+    if (!variant.operation.empty() &&
+        fnmatch(pattern.c_str(), std::string(variant.operation).c_str(), 0) == 0) {
+      operations_[number][variant.operation] = choice;
+    }
+  }
+}
+
+// Without arguments: wanted if any operation is.
+Selection::Choice Selection::choice_of_operation(uint32_t number, const uint64_t* arguments) const {
+  const auto chosen = operations_.find(number);
+  if (chosen == operations_.end()) {
+    return Choice::unsaid;
+  }
+  const Syscall& syscall = parts_[0].catalog->syscall(number);
+  for (const auto& [operation, choice] : chosen->second) {
+    if (arguments != nullptr ? operation == syscall.variant_for(arguments).operation
+                             : choice == Choice::wanted) {
+      return choice;
+    }
+  }
+  return Choice::unsaid;
 }
 
 void Selection::reject(std::string_view word) const {
@@ -103,10 +133,12 @@ void Selection::reject(std::string_view word) const {
                            : "did you mean '" + std::string(near) + "'?");
 }
 
-bool Selection::contains(const phost_abi& abi, uint32_t number) const {
+bool Selection::contains(const phost_abi& abi, uint32_t number, const uint64_t* arguments) const {
   for (const Part& part : parts_) {
     if (&part.catalog->abi() == &abi && !part.catalog->syscall(number).name.empty()) {
-      const Choice choice = part.choices[number];
+      Choice choice =
+          &part == parts_.data() ? choice_of_operation(number, arguments) : Choice::unsaid;
+      choice = choice != Choice::unsaid ? choice : part.choices[number];
       return choice == Choice::wanted || (choice == Choice::unsaid && !narrowed_);
     }
   }

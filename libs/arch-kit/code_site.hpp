@@ -10,6 +10,13 @@ namespace phost::arch {
 
 inline bool is_return(const phost_code_site& site) { return (site.flags & PHOST_SITE_RETURN) != 0; }
 
+// Whether the site may be where the kernel reports a trampoline's syscall, just past its end. With
+// CFI outside the vdso, it is rather the start of the next function.
+inline bool may_end_trampoline(const phost_code_site& site) {
+  return !is_return(site) &&
+         (site.flags & (PHOST_SITE_VDSO | PHOST_SITE_EH_FRAME)) != PHOST_SITE_EH_FRAME;
+}
+
 // A number of 1, 2, 4 or 8 bytes, unless the file ends first or is missing.
 inline std::optional<uint64_t> number_at(const phost_code_site& site, uint64_t position,
                                          uint32_t width, bool big_endian) {

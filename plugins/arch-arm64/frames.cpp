@@ -22,7 +22,8 @@ void describe_signal(phost_frame_rule& rule) {
 
 void recognize(const phost_code_site* site, phost_frame_rule* rule) {
   // A handler returns to the trampoline's start, and the kernel reports its syscall at its end.
-  for (uint64_t back = 0; back <= (is_return(*site) ? 0 : 8); back += 4) {
+  const uint64_t farthest = may_end_trampoline(*site) ? 8 : is_return(*site) ? 0 : 4;
+  for (uint64_t back = 0; back <= farthest; back += 4) {
     const uint64_t start = site->position - back;
     if (mov_x8_sigreturn(word_at(*site, start)) && svc(word_at(*site, start + 4))) {
       describe_signal(*rule);

@@ -1,7 +1,8 @@
 #include "frames.hpp"
 
-#include "arch-kit/code_site.hpp"
 #include "arch-kit/register_order.hpp"
+#include "inference.hpp"
+#include "instructions.hpp"
 #include "registers.hpp"
 
 namespace phost::s390x {
@@ -12,31 +13,12 @@ using namespace arch;
 // A caller leaves this much above its stack pointer, for the callee to save registers in.
 constexpr int32_t save_area = 160;
 
-// The first two bytes of an instruction hold its opcode, and its length in their top two bits.
-uint16_t halfword(const phost_code_site& site, uint64_t position) {
-  return number_at(site, position, 2, true).value_or(0);
-}
-unsigned length_of(uint16_t start) { return start < 0x4000 ? 2 : start < 0xc000 ? 4 : 6; }
-
-// basr, bas, bras and brasl.
-bool is_call(uint16_t start) {
-  return (start >> 8 == 0x0d && (start & 0xf) != 0) || start >> 8 == 0x4d ||
-         (start & 0xff0f) == 0xa705 || (start & 0xff0f) == 0xc005;
-}
-// br, j and jg.
-bool is_jump(uint16_t start) {
-  return (start > 0x07f0 && start <= 0x07ff) || start == 0xa7f4 || start == 0xc0f4;
-}
-// A branch through r14 on any condition.
-bool may_return(uint16_t start) { return (start & 0xff0f) == 0x070e; }
-
 constexpr uint16_t svc(uint8_t number) { return 0x0a00 | number; }
 
 // Whether the site is at a system call, or is the place that the kernel reports during it.
 bool is_at(const phost_code_site& site, uint16_t syscall) {
   return halfword(site, site.position) == syscall ||
-         (!is_return(site) && halfword(site, site.position - 2) == syscall &&
-          (site.flags & PHOST_SITE_VDSO) != 0);
+         (may_end_trampoline(site) && halfword(site, site.position - 2) == syscall);
 }
 
 // _sigregs in <asm/sigcontext.h>: the PSW, then the general, access and floating-point registers.
@@ -87,19 +69,6 @@ void recognize(const phost_code_site* site, phost_frame_rule* rule) {
     rule->cfa_register = PHOST_NO_REGISTER;
   } else if ((site->flags & PHOST_SITE_EH_FRAME) == 0 && is_entry_code(*site)) {
     rule->kind = PHOST_RULE_OUTERMOST;
-  }
-}
-
-// Compilers here give everything CFI, but some linkers leave out the PLT's. A stub loads r1 and
-// branches through it.
-void infer(const phost_code_site* site, phost_frame_rule* rule) {
-  uint64_t position = site->position;
-  for (const uint16_t load : {0xc010, 0xe310}) {  // larl, lg
-    position += halfword(*site, position) == load ? 6 : 0;
-  }
-  if (!is_return(*site) && halfword(*site, position) == 0x07f1 &&
-      halfword(*site, position - 12) == 0xc010) {
-    describe_leaf(frames, r15, 0, *rule);
   }
 }
 

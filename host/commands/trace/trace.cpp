@@ -81,7 +81,8 @@ class Trace : public Command {
   // A summary needs no arguments unless a filter does, and without filters the kernel can count.
   void ask_for_counts(LiveRequest& live) {
     live.feeds &= PHOST_FEED_SYSCALLS;
-    if (live.feeds != 0 && !filters_.any() && request_.target.delay_ns() == 0) {
+    if (live.feeds != 0 && !filters_.any() && !request_.events.depends_on_arguments() &&
+        request_.target.delay_ns() == 0) {
       live.feeds |= PHOST_FEED_TOTALS;
     }
     if (filters_.paths.empty()) {

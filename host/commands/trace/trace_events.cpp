@@ -116,9 +116,10 @@ std::vector<phost_syscall_plan> TraceEvents::plans() const {
   std::vector<phost_syscall_plan> plans =
       calls_ ? calls_->plans() : std::vector<phost_syscall_plan>();
   if (entries_) {
-    std::ranges::copy_if(
-        entries_->plans(), std::back_inserter(plans),
-        [&](const phost_syscall_plan& plan) { return !shows_call(*plan.abi, plan.number); });
+    std::ranges::copy_if(entries_->plans(), std::back_inserter(plans),
+                         [&](const phost_syscall_plan& plan) {
+                           return !calls_ || !calls_->contains(*plan.abi, plan.number);
+                         });
   }
   return plans;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "pipeline/event_options.hpp"
+#include "syscalls/call.hpp"
 #include "syscalls/selection.hpp"
 
 namespace phost {
@@ -25,11 +26,14 @@ class TraceEvents {
   [[nodiscard]] bool wants_unknown_syscalls() const { return calls_ && calls_->contains_unknown(); }
 
   [[nodiscard]] bool shows_calls() const { return calls_.has_value(); }
-  [[nodiscard]] bool shows_call(const phost_abi& abi, uint32_t number) const {
-    return calls_ && calls_->contains(abi, number);
+  [[nodiscard]] bool shows_call(const Call& call) const {
+    return calls_ && calls_->contains(*call.abi, call.number, call.arguments);
   }
-  [[nodiscard]] bool shows_entry(const phost_abi& abi, uint32_t number) const {
-    return entries_ && entries_->contains(abi, number);
+  [[nodiscard]] bool shows_entry(const Call& call) const {
+    return entries_ && entries_->contains(*call.abi, call.number, call.arguments);
+  }
+  [[nodiscard]] bool depends_on_arguments() const {
+    return calls_ && calls_->depends_on_arguments();
   }
   [[nodiscard]] bool shows_signals() const {
     return signals_.value_or(!narrowed_ || names_signals_);

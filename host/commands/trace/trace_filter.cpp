@@ -39,13 +39,12 @@ bool TraceFilter::shows_while_blocked(const TracedCall& call) {
   Call so_far = call.call;
   so_far.exit_captures = {};
   so_far.result.reset();
-  return !options_.failures_only && options_.least_duration_ns == 0 &&
-         events_.shows_call(*so_far.abi, so_far.number) &&
+  return !options_.failures_only && options_.least_duration_ns == 0 && events_.shows_call(so_far) &&
          passes({call.entry, nullptr, so_far, false});
 }
 
 void TraceFilter::show_entry(const TracedCall& call) {
-  if (lines_ != nullptr && events_.shows_entry(*call.call.abi, call.call.number) && passes(call)) {
+  if (lines_ != nullptr && events_.shows_entry(call.call) && passes(call)) {
     --remaining_;
     lines_->entry_event(call);
   }
@@ -62,7 +61,7 @@ void TraceFilter::call(const TracedCall& call) {
   if (!call.was_shown_blocked) {
     show_entry(call);
   }
-  if (!events_.shows_call(*call.call.abi, call.call.number) ||
+  if (!events_.shows_call(call.call) ||
       (options_.least_duration_ns != 0 && call.duration_ns() <= options_.least_duration_ns) ||
       (options_.failures_only && error_of(call.call.result.value_or(0)) == 0) || !passes(call)) {
     return;

@@ -109,12 +109,14 @@ static __always_inline int capture_string(struct scratch* scratch) {
   const long size = bpf_probe_read_user_str(capture_bytes(scratch),
                                             at_most(scratch->limit, PHOST_MAX_CAPTURE) + 2,
                                             (const void*)scratch->address);
-  if (size <= 0) {
+  if (size < 0) {
     scratch->missed_memory = 1;
     return 0;
   }
-  scratch->length = MIN(size - 1, scratch->limit);
-  scratch->flags = size - 1 > scratch->limit ? PHOST_CAPTURE_CUT : 0;
+  /* The size includes the NUL, but Linux 6.1 gives 0 for an empty string. */
+  const uint32_t length = size ? size - 1 : 0;
+  scratch->length = MIN(length, scratch->limit);
+  scratch->flags = length > scratch->limit ? PHOST_CAPTURE_CUT : 0;
   return 1;
 }
 

@@ -47,7 +47,8 @@ test_every_call_from_the_first_on_has_a_whole_stack() {
 
 test_a_probe_in_libc_has_its_inlined_callers() {
   phost trace --no-syscalls -e probe_libc:inet_pton/call-graph=dwarf/ -o ping.txt ping -6 -c 1 ::1
-  sed -E '1d; /text_to_binary_address/d; s/^ +//; s/\[0x[0-9a-f]+\]/?/; s|\(/.*/|(|' ping.txt |
+  # ping is stripped, and exports main on s390x only.
+  sed -E '1d; /text_to_binary_address/d; s/^ +//; s/^(\[0x[0-9a-f]+\]|main) /? /; s|\(/.*/|(|' ping.txt |
     prints 'inet_pton (libc.so.6)
 gaih_inet (inlined)
 getaddrinfo (libc.so.6)
@@ -67,5 +68,6 @@ test_a_profile_has_whole_stacks() {
   # shellcheck disable=SC2016
   phost record -g -e task-clock:u -F 500 -o profile.data bash -c 'for ((i = 0; i < 9000; i++)); do :; done'
   phost script -i profile.data --format json >profile.json
-  jq -rs 'length > 10, (map(.stack_end) | unique[])' profile.json | prints $'true\ncomplete'
+  # A sample can fall just after the stack pointer has moved to a page that is not there yet.
+  jq -es 'length > 10 and (map(select(.stack_end != "complete")) | length) <= 1 + length / 100' profile.json
 }

@@ -37,3 +37,12 @@ test_calls_are_counted_in_the_kernel() {
   json_trace bpf summary.json -s -e write dd if=/dev/zero of=/dev/null bs=1 count=500 status=none
   jq -r '"\(.name) \(.calls)"' summary.json | prints 'write 500'
 }
+
+# s390x's C library makes it through socketcall.
+test_a_socket_call_is_chosen_by_its_own_name() {
+  phost trace --format strace -e bind -o bind.txt ./calls
+  grep -o '[a-z]*(' bind.txt | head -n 1 | prints 'bind('
+  [[ $(wc -l <bind.txt) == 1 ]]
+  json_trace bpf binds.json -s -e bind ./calls
+  jq .calls binds.json | prints 1
+}
