@@ -40,7 +40,7 @@ class Annotate : public Command {
       require_no_words({words.begin() + 1, words.end()});
     }
     replay_.symbolizer.want_no_inlines();
-    replay_.stacks.max_stack = 1;
+    replay_.stacks.ip_only = true;
     Pipeline& pipeline = replay_.open();
     Profile profile(replay_.symbolizer, replay_.filter, 0, pipeline.types());
     ProfileSink sink(profile, [&] {

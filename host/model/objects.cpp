@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <phost/cxx/plugin.hpp>
 #include <phost/cxx/reader.hpp>
 
@@ -101,8 +102,8 @@ const phost_object* Objects::kernel() {
 
 Objects::Object& Objects::add(uint32_t kind, std::string path) {
   Object& object = objects_.emplace_back(Object{sized<phost_object>()});
-  // One plugin instance can meet the objects of several recordings, which are read in turn.
-  static uint32_t count = 0;
+  // One plugin instance can meet the objects of several recordings.
+  static std::atomic<uint32_t> count = 0;
   object.index = count++;
   object.kind = kind;
   object.flags = live_ ? PHOST_OBJECT_LIVE : 0;

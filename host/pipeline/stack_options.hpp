@@ -16,6 +16,7 @@ struct StackOptions {
   uint32_t stack_bytes = 0;      // the limit on a stack copy, or 0
   uint32_t max_stack = 0;        // or 0
   bool keep_raw = false;         // pass samples on as they are, without unwinding them
+  bool ip_only = false;          // give a sample only the frame of its own address
   bool locate_branches = false;  // fill in Event::branch_frames
 
   // --max-stack, --unwind-style and --stitch-lbr.

@@ -90,7 +90,7 @@ const Stacks::Plan& Stacks::plan(const phost_event_type* type) {
           ? type->max_stack
           : options_.max_stack;
   plan.max_frames = limit != 0 ? std::min(limit, frame_limit) : frame_limit;
-  if (const std::string mode = mode_for(type); mode != no_stacks) {
+  if (const std::string mode = mode_for(type); mode != no_stacks && !options_.ip_only) {
     plan.unwinder = &unwinder(mode);
     plan.request = (*plan.unwinder)->request;
     const uint32_t bytes =
@@ -107,7 +107,8 @@ void Stacks::unwind(Event& event, Processes& processes) {
   uint32_t count = 0;
   if (raw != nullptr && !options_.keep_raw) {
     const Plan& chosen = plan(sample != nullptr ? sample->type : nullptr);
-    if (chosen.unwinder != nullptr || raw->user_chain_end != PHOST_STACK_NONE) {
+    if (chosen.unwinder != nullptr ||
+        (raw->user_chain_end != PHOST_STACK_NONE && !options_.ip_only)) {
       for (; count < std::min(raw->kernel_chain_count, chosen.max_frames); ++count) {
         frames_[count] = processes.kernel_frame(raw->kernel_chain[count], chain_flags(count));
       }

@@ -1,3 +1,5 @@
+#include <future>
+
 #include "cli/command.hpp"
 #include "commands/diff/comparison.hpp"
 #include "profile/replay.hpp"
@@ -60,6 +62,23 @@ class Diff : public Command {
     pipeline.run(progress);
   }
 
+  // Most of the work is reading the files. The profiles share a symbolizer, so they take turns.
+  static void read_together(std::span<Pipeline*> pipelines, std::deque<Profile>& profiles) {
+    std::mutex turn;
+    std::vector<std::future<void>> readings;
+    for (size_t index = 0; index < pipelines.size(); ++index) {
+      readings.push_back(std::async(std::launch::async, [&, index] {
+        read(*pipelines[index], [&](const Event& event) {
+          const std::scoped_lock lock(turn);
+          profiles[index].add(event);
+        });
+      }));
+    }
+    for (std::future<void>& reading : readings) {
+      reading.get();
+    }
+  }
+
   bool print_tables(const Words& paths) {
     if (comparison_.order >= paths.size()) {
       throw Error(PHOST_BAD_INPUT, "--order names no recording", "count them from 0");
@@ -74,15 +93,16 @@ class Diff : public Command {
     if (!replay_.filter.names_functions()) {
       replay_.symbolizer.want_no_inlines();
     }
-    replay_.stacks.max_stack = 1;
+    replay_.stacks.ip_only = true;
     replay_.stacks.locate_branches = (table_.detail() & Profile::branches) != 0;
     std::deque<Profile> profiles;
+    std::vector<Pipeline*> pipelines;
     for (const std::string& path : paths) {
-      Pipeline& pipeline = replay_.open_file(path);
-      Profile& profile = profiles.emplace_back(replay_.symbolizer, replay_.filter, table_.detail(),
-                                               pipeline.types());
-      read(pipeline, [&](const Event& event) { profile.add(event); });
+      pipelines.push_back(&replay_.open_file(path));
+      profiles.emplace_back(replay_.symbolizer, replay_.filter, table_.detail(),
+                            pipelines.back()->types());
     }
+    read_together(pipelines, profiles);
     return print_comparison(Output("-", STDOUT_FILENO), profiles, paths, table_, style_,
                             comparison_) != 0;
   }
