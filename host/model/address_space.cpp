@@ -1,6 +1,7 @@
 #include "model/address_space.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace phost {
 
@@ -47,7 +48,7 @@ std::vector<phost_mapping>& AddressSpace::own() {
 }
 
 void AddressSpace::publish() {
-  static uint64_t generations = 0;
+  static std::atomic<uint64_t> generations = 0;
   view_.mappings = mappings_->data();
   view_.mapping_count = static_cast<uint32_t>(mappings_->size());
   view_.generation = ++generations;
