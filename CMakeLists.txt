@@ -18,6 +18,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${PHOST_WERROR})
 # Members that an initializer leaves out are zero, which is the ABI's default.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed)
+# Whatever the umask: as root, phost refuses plugins in a folder that a group can write.
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -29,6 +32,7 @@ add_subdirectory(kernel-api)
 phost_add_each_folder(libs)
 phost_add_each_folder(plugins)
 add_subdirectory(host)
+include(cmake/Install.cmake)
 
 if(PHOST_TESTS)
   enable_testing()

@@ -20,3 +20,4 @@ set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_SYSROOT}/usr/lib/${triplet}/pkgconfig:${CMAKE
 
 # bpftool reads only objects of its own byte order.
 set(BPFTOOL qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSROOT} ${CMAKE_SYSROOT}/usr/sbin/bpftool)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSROOT})

@@ -36,6 +36,7 @@ function(phost_add_plugin name)
   target_link_libraries(${name} PRIVATE phost-api ${ARGN})
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports},-z,defs,-z,now)
   add_dependencies(phost-plugins ${name})
+  install(TARGETS ${name} LIBRARY DESTINATION ${PHOST_PLUGIN_DIR})
 endfunction()
 
 # phost_add_tests(NAME [LIBRARY...]): the Catch2 executable test-NAME.

@@ -1,7 +1,12 @@
 find_package(Poco REQUIRED COMPONENTS Foundation Util)
 
 # Apart from the rest, so that a plugin's tests can load it just as phost does.
-add_library(phost-loader STATIC plugins/registry.cpp plugins/plugin_file.cpp text/escape.cpp)
+file(GLOB loader_sources CONFIGURE_DEPENDS plugins/*.cpp)
+add_library(phost-loader STATIC ${loader_sources} text/escape.cpp)
+get_target_property(shipped phost-plugins MANUALLY_ADDED_DEPENDENCIES)
+list(JOIN shipped , shipped)
+set_source_files_properties(plugins/packages.cpp PROPERTIES
+  COMPILE_DEFINITIONS PHOST_SHIPPED_PLUGINS="${shipped}")
 target_include_directories(phost-loader PUBLIC .)
 target_link_libraries(phost-loader PUBLIC phost-api fmt::fmt PRIVATE Poco::Foundation)
 

@@ -5,8 +5,8 @@
 
 #include "cli/command.hpp"
 #include "config/configuration.hpp"
-#include "plugins/plugin_file.hpp"
 #include "plugins/registry.hpp"
+#include "plugins/trust.hpp"
 #include "target/workload.hpp"
 #include "text/escape.hpp"
 #include "text/output.hpp"

@@ -9,7 +9,7 @@
 #include <memory>
 #include <phost/cxx/descriptor.hpp>
 
-#include "plugins/plugin_file.hpp"
+#include "plugins/trust.hpp"
 
 namespace phost {
 namespace {

@@ -9,6 +9,7 @@
 #include <phost/cxx/arch.hpp>
 #include <phost/cxx/source.hpp>
 
+#include "plugins/packages.hpp"
 #include "target/interruption.hpp"
 #include "target/target.hpp"
 
@@ -40,7 +41,7 @@ const phost_abi& native_abi(Registry& registry) {
   if (abi == nullptr) {
     throw Error(PHOST_UNSUPPORTED,
                 fmt::format("no plugin knows the architecture {}", system.machine),
-                "install its arch- plugin; 'phost plugins' shows what is installed");
+                install_advice(registry, "arch-"));
   }
   return *abi;
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "plugins/packages.hpp"
+
 namespace phost {
 namespace {
 
@@ -83,9 +85,13 @@ void Sources::open(Registry& registry, const phost_source_request& request) {
 
   if (!samples.empty() || (feeds & ~(PHOST_FEED_SIGNALS | PHOST_FEED_STATUS)) != 0 ||
       open_.empty()) {
-    throw refusal.value_or(Error(PHOST_UNSUPPORTED, "no source plugin can deliver these events",
-                                 "install source-bpf, source-perf, source-ptrace and source-file; "
-                                 "'phost plugins' shows what is installed"));
+    const std::string advice =
+        install_advice(registry, (feeds & PHOST_FEED_RECORDING) != 0 ? "source-file" : "source-");
+    if (!refusal) {
+      throw Error(PHOST_UNSUPPORTED, "no source plugin can deliver these events",
+                  advice.empty() ? "'phost plugins' shows what is installed" : advice);
+    }
+    throw refusal->with_remedy(refusal->remedy() + (advice.empty() ? "" : "; or " + advice));
   }
   if (substitute != nullptr) {
     const std::string_view causes = refusal->what();

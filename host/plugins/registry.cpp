@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "plugins/packages.hpp"
 #include "plugins/plugin_file.hpp"
+#include "plugins/trust.hpp"
 #include "text/escape.hpp"
 
 namespace phost {
@@ -117,8 +119,10 @@ const phost_plugin& Registry::add(const std::string& name_or_path) {
   } else if (const Entry* found = entry_called(name_or_path)) {
     entry = *found;
   } else {
-    throw Error(PHOST_BAD_INPUT, fmt::format("no plugin '{}' in {}", name_or_path, folders_),
-                fmt::format("install it, give its path, or choose one of: {}", installed("")));
+    const std::string advice = install_advice(*this, name_or_path);
+    throw Error(
+        PHOST_BAD_INPUT, fmt::format("no plugin '{}' in {}", name_or_path, folders_),
+        advice.empty() ? "install it, give its path, or choose one of: " + installed("") : advice);
   }
   load(entry);
   if (entry.failure) {
@@ -142,9 +146,11 @@ std::vector<const phost_interface*> Registry::all(std::string_view id) {
     if (entry.plugin == nullptr) {
       continue;
     }
+    const bool is_own = !entry.named && entry.name == prefix_of(id);
+    auto place = is_own ? found.begin() : found.end();
     for (const phost_interface* each = entry.plugin->provides; each->id != nullptr; ++each) {
       if (each->id == id) {
-        found.push_back(each);
+        place = found.insert(place, each) + 1;
       }
     }
   }
@@ -203,12 +209,17 @@ void Registry::fail_to_find(std::string_view id, const char* name) {
   if (const Entry* entry = entry_called(expected); entry != nullptr && entry->failure) {
     throw Error(*entry->failure);
   }
-  const std::string others = installed(prefix_of(id));
+  std::string remedy = install_advice(*this, expected);
+  if (remedy.empty()) {
+    remedy = "install a plugin that does";
+  }
+  if (const std::string others = installed(prefix_of(id)); !others.empty()) {
+    remedy += "; these are installed: " + others;
+  }
   throw Error(PHOST_UNSUPPORTED,
               fmt::format("no plugin in {} provides {}{}", folders_, id,
                           name != nullptr ? fmt::format(" '{}'", name) : ""),
-              fmt::format("install the plugin {}{}", expected,
-                          others.empty() ? "" : "; these are installed: " + others));
+              remedy);
 }
 
 std::string Registry::installed(std::string_view prefix) const {
@@ -231,10 +242,8 @@ void Registry::load(Entry& entry) {
     return;
   }
   try {
-    if (!entry.named && privileged()) {
-      require_trusted(entry.path);
-    }
-    entry.plugin = &load_plugin_file(entry.path);
+    entry.plugin =
+        &load_plugin_file(!entry.named && privileged() ? require_trusted(entry.path) : entry.path);
   } catch (const Error& failure) {
     entry.failure = failure.context("cannot load the plugin " + entry.path);
   }

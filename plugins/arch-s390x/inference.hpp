@@ -1,7 +1,7 @@
 // Rules for code that has no CFI, such as GCC's start files and some linkers' PLTs.
 #pragma once
 
-#include <phost/frame_model.h>
+#include <phost/draft/frame_model.h>
 
 namespace phost::s390x {
 

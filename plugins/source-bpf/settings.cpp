@@ -61,8 +61,11 @@ void size_stacks(const phost_source_request& request, config& out) {
       named_limit = std::max(named_limit, stack.memory_limit);
       // These programs take no user chain, so an unwinder that counts on one needs the whole stack.
       whole |= stack.memory_limit == 0 || (stack.needs & PHOST_NEED_USER_CHAIN) != 0;
+    } else if ((stack.needs & PHOST_NEED_REGISTERS) != 0) {
+      // A syscall's registers are sent only with a copy of its stack.
+      named_limit = std::max(named_limit, 4096U);
     }
-    return (stack.needs & PHOST_NEED_MEMORY) != 0;
+    return (stack.needs & (PHOST_NEED_MEMORY | PHOST_NEED_REGISTERS)) != 0;
   };
   out.syscall_stacks = wants_memory(request.syscall_stack);
   for (const phost_sample_request& sample : std::span(request.samples, request.sample_count)) {

@@ -5,5 +5,8 @@ add_library(test-support STATIC ${sources})
 target_include_directories(test-support PUBLIC ..)
 target_compile_options(test-support PRIVATE -O0)
 target_link_libraries(test-support PUBLIC phost-loader Catch2::Catch2)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_link_libraries(test-support PUBLIC Catch2::Catch2WithMain)
+endif()
 set_source_files_properties(paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BUILD_DIR=\"${PROJECT_BINARY_DIR}\";PLUGIN_DIR=\"${PHOST_PLUGIN_DIR}\"")

@@ -2,6 +2,7 @@
 #include "commands/trace/call_pairer.hpp"
 #include "commands/trace/summary.hpp"
 #include "commands/trace/trace_request.hpp"
+#include "plugins/packages.hpp"
 
 namespace phost {
 namespace {
@@ -44,6 +45,9 @@ class Trace : public Command {
     if (filters_.min_stack != 0 && !request_.stacks.call_graph) {
       request_.stacks.call_graph = "";
     }
+    if (const std::string advice = install_advice(registry_, "beauty"); !advice.empty()) {
+      registry_.tell("syscalls are not decoded; " + advice);
+    }
     Catalogs catalogs(registry_, request_.decoding);
     return input_.empty() ? run_live(words, catalogs) : replay(words, catalogs);
   }
@@ -67,6 +71,10 @@ class Trace : public Command {
     }
     Pipeline pipeline(registry_, request_.stacks, input_,
                       PHOST_FEED_SYSCALLS | PHOST_FEED_SIGNALS | PHOST_FEED_STATUS);
+    if (const std::string advice = install_advice(registry_, "arch-");
+        pipeline.abi() == nullptr && !advice.empty()) {
+      registry_.tell("no plugin knows the recording's architecture; " + advice);
+    }
     settle_events(catalogs, pipeline.abi() != nullptr ? *pipeline.abi() : native_abi(registry_));
     return show(pipeline, catalogs, Output(output_, STDERR_FILENO));
   }

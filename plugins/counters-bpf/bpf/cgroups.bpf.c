@@ -63,4 +63,4 @@ int on_switch(void* context __attribute__((unused))) {
 }
 
 /* The kernel offers bpf_perf_event_read_value only to programs that say so. */
-char program_license[] SEC("license") = "GPL";
+char program_license[] SEC("license") = "Dual MIT/GPL";

@@ -3,4 +3,4 @@
 #include "samples.h"
 #include "syscalls.h"
 
-char program_license[] SEC("license") = "GPL";
+char program_license[] SEC("license") = "Dual MIT/GPL";

@@ -113,7 +113,7 @@ TEST_CASE("Debian's programs agree with llvm-symbolizer on 99.9% of addresses") 
   // glibc's linkage names are assembler labels such as __GI_read.
   const auto [package, file, names] = GENERATE(table<std::string, std::string, std::string>({
       {"libc6-dbg", "$(realpath $(cc -print-file-name=libc.so.6))", "short"},
-      {"python3.11-dbg", "/usr/bin/python3.11", "linkage"},
+      {"python3-dbg", "$(realpath /usr/bin/python3)", "linkage"},
       {"libitpp8v5-dbg", "$(realpath $(cc -print-file-name=libitpp.so.8))", "linkage"},
   }));
   const Scratch scratch;
