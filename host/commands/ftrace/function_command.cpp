@@ -17,31 +17,16 @@ std::string_view FunctionNames::of(const phost_frame& frame) {
   if (name.empty()) {
     const char* symbol = site.locations.back().symbol;
     const std::string_view object = site.object_name();
-    name = symbol == nullptr                 ? fmt::format("{:#x}", frame.address)
+    name = symbol == nullptr                ? fmt::format("{:#x}", frame.address)
            : object.starts_with("[kernel.") ? printable(symbol)
-                                             : printable(fmt::format("{} {}", symbol, object));
+                                            : printable(fmt::format("{} {}", symbol, object));
   }
   return name;
 }
 
 void FunctionCommand::define_common(Options& options) {
-  // ftrace cannot select by user or cgroup, and has its own meanings for -t and -G.
-  Options all;
-  target_.define(all);
-  for (Options::Definition option : all.definitions()) {
-    const std::string word = option.name.word;
-    if (word == "uid" || word == "cgroup" || word == "filter-pids" || word == "proc-map-timeout") {
-      continue;
-    }
-    if (word == "tid") {
-      option.name.letter = 0;
-    }
-    if (option.on_flag) {
-      options.action(option.name, option.help, option.on_flag);
-    } else {
-      options.value(option.name, option.argument, option.help, option.on_value);
-    }
-  }
+  target_.define_tasks(options, 0);
+  options.reletter("tid", 0);  // perf's -t is the tracer here
   options.list({'T', "trace-funcs"}, "GLOBS", "only these functions", only_);
   options.value({'m', "buffer-size"}, "SIZE", "each processor's buffer, such as 64M",
                 [this](const std::string& text) { buffer_bytes_ = parse_buffer_size(text); });
@@ -53,8 +38,8 @@ void FunctionCommand::define_graph(Options& options,
   options.list({'N', "notrace-funcs"}, "GLOBS", "not these functions", never_);
   options.list({'G', "graph-funcs"}, "GLOBS", "only these and all that they call", graph_only_);
   options.list({'g', "nograph-funcs"}, "GLOBS", "not these, nor what they call", graph_never_);
-  const std::string choices =
-      fmt::format("nosleep-time, noirqs, thresh=MICROSECONDS, depth=N{}", other ? ", verbose, tail" : "");
+  const std::string choices = fmt::format("nosleep-time, noirqs, thresh=MICROSECONDS, depth=N{}",
+                                          other ? ", verbose, tail" : "");
   options.value({0, "graph-opts"}, "LIST", choices, [=, this](const std::string& text) {
     for (const std::string& item : split_list(text)) {
       const std::string value = item.substr(item.find('=') + 1);

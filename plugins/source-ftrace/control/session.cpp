@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "procfs/kernel_file.hpp"
 
@@ -17,12 +19,20 @@ namespace {
 
 void require_tracer(const Folder& top, const std::string& tracer) {
   if (!top.offers(tracer)) {
-    throw Error(PHOST_UNSUPPORTED, fmt::format("this kernel has no {} tracer", tracer),
-                top.offers("function")
-                    ? "boot one with CONFIG_FUNCTION_GRAPH_TRACER; 'phost ftrace -t function' shows "
-                      "calls without durations"
-                    : "boot one with CONFIG_FUNCTION_TRACER and CONFIG_FUNCTION_GRAPH_TRACER");
+    throw Error(
+        PHOST_UNSUPPORTED, fmt::format("this kernel has no {} tracer", tracer),
+        top.offers("function")
+            ? "boot one with CONFIG_FUNCTION_GRAPH_TRACER; 'phost ftrace -t function' shows "
+              "calls without durations"
+            : "boot one with CONFIG_FUNCTION_TRACER and CONFIG_FUNCTION_GRAPH_TRACER");
   }
+}
+
+// Making an instance only to find that it lacks the tracer would double the start-up time.
+bool instances_may_offer(const std::string& tracer) {
+  utsname system{};
+  ::uname(&system);
+  return tracer != "function_graph" || ::strverscmp(system.release, "6.10") >= 0;
 }
 
 // Changing the tracer, the clock or the size would destroy what the buffer holds.
@@ -104,7 +114,8 @@ Session::Session(const phost_host& host, const Settings& settings)
 
 bool Session::take_instance(const Settings& settings) {
   const std::string path = fmt::format("instances/{}{}", instance_prefix, ::getpid());
-  if (!changes(top_, settings.shared).empty() || ::mkdirat(top_.fd(), path.c_str(), 0700) != 0) {
+  if (!instances_may_offer(settings.tracer) || !changes(top_, settings.shared).empty() ||
+      ::mkdirat(top_.fd(), path.c_str(), 0700) != 0) {
     return false;
   }
   instance_ = path;

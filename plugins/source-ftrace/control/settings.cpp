@@ -81,7 +81,7 @@ std::string excluded_threads(const phost_target& target) {
 uint64_t buffer_kb(uint64_t wanted_bytes, int64_t processors) {
   constexpr int64_t total_kb = 256 << 10;
   return wanted_bytes != 0 ? (wanted_bytes + 1023) / 1024
-                           : std::clamp<int64_t>(total_kb / processors, 2 << 10, 16 << 10);
+                           : std::clamp<int64_t>(total_kb / processors, 2 << 10, 8 << 10);
 }
 
 std::string bit(bool on) { return on ? "1" : "0"; }

@@ -1,0 +1,2 @@
+phost_add_tests(source-ftrace)
+add_dependencies(test-source-ftrace source-ftrace)
