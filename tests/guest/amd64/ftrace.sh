@@ -23,7 +23,7 @@ settings() (
 
 # eventually COMMAND...
 eventually() { until "$@"; do sleep 0.1; done; }
-is_on() { [[ $(<"$1/current_tracer") != nop && $(<"$1/tracing_on") == 1 ]]; }
+is_on() { grep -qs function "$1/current_tracer" && grep -q 1 "$1/tracing_on"; }
 has_settings() { settings | diff "$1" -; }
 
 # The calls of a graph, without processors, durations, switches and the names after braces.
@@ -100,7 +100,7 @@ test_targets() {
   grep -cE ' dd-[0-9]+ +\[001\]' cpu1 | prints 50
   if grep -E ' (dd|phost|cat)-' cpu0 || grep -E ' (phost|cat)-' cpu1; then false; fi
   mkfifo /tmp/go
-  (read -r </tmp/go && exec "${writing[@]}") &
+  (set +x && read -r </tmp/go && exec "${writing[@]}") &
   "${profile[@]}" -p $! >attached &
   eventually is_on $tracing
   echo >/tmp/go
