@@ -1,4 +1,4 @@
-// Lists a function: capstone gives its instructions, and phost.draft.symbols/1 its extent and its lines.
+// Lists a function: capstone gives its instructions, and the symbols plugin its extent and lines.
 #include <fmt/core.h>
 #include <phost/draft/listing.h>
 #include <phost/draft/symbols.h>

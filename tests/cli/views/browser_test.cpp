@@ -173,6 +173,6 @@ TEST_CASE("top's memory stays flat while threads come and go") {
       if ((round == 5 || round == 35)); then awk '/RssAnon/ { print $2 }' "/proc/$top/status"; fi
     done
     grep -q brief out)sh"));
-  // Remembering these 30,000 threads would take over 10 MB.
-  CHECK(std::stoi(kilobytes.at(1)) - std::stoi(kilobytes.at(0)) < 3000);
+  // Remembering these 30,000 threads takes over 4 MB.
+  CHECK(std::stoi(kilobytes.at(1)) - std::stoi(kilobytes.at(0)) < 2500);
 }
