@@ -14,13 +14,12 @@ namespace {
 // Lists a function with this body, which lies between `before` and `after`. Numbers become N.
 Lines listed(const std::string& target, const std::string& body, uint32_t flags = 0,
              std::vector<uint64_t> known = {}) {
-  std::string source;
-  for (const std::string name : {"before", "subject", "after"}) {
-    source += ".type " + name + ",@function\n" + name + ":\n";
-    source += name == "subject" ? body : ".long 0";
-    source += "\n.size " + name + ", . - " + name + "\n";
-  }
-  const Assembly code(target, source);
+  const auto function = [](const std::string& name, const std::string& text) {
+    return ".type " + name + ",@function\n" + name + ":\n" + text + "\n.size " + name + ", . - " +
+           name + "\n";
+  };
+  const Assembly code(target, function("before", ".long 0") + function("subject", body) +
+                                  function("after", ".long 0"));
   const phost_mapping text = code.at(native_abi(), "subject", {}).mappings.front();
   const uint64_t start = code["subject"] - text.start + text.offset;
   for (uint64_t& offset : known) {
