@@ -202,8 +202,8 @@ volatile state& Programs::shared_state() const { return object_->bss->state; }
 
 uint64_t Programs::skipped_runs() const {
   uint64_t skipped = 0;
-  for (const bpf_program* program :
-       {object_->progs.on_entry, object_->progs.on_exit, object_->progs.on_counted_exit}) {
+  for (bpf_program* program = nullptr;
+       (program = bpf_object__next_program(object_->obj, program)) != nullptr;) {
     bpf_prog_info info{};
     uint32_t size = sizeof info;
     if (bpf_program__autoload(program) &&

@@ -57,7 +57,7 @@ void Source::read(uint32_t /*wait_ms*/, phost_batch& batch) {
   const uint64_t now_ns = monotonic_ns();
   const uint64_t lost_by_now = shared.lost;
   count_ = 0;
-  pieces_.begin_batch();
+  pieces_.begin_batch(now_ns, latest_ns_);
   ring_.release();
   while (count_ + 2 < batch_capacity && (count_ == 0 || ring_.bytes_taken() < most_bytes)) {
     const std::optional<Bytes> bytes = ring_.take();
@@ -167,8 +167,12 @@ void Source::tell_of_gaps() const {
   };
   tell(programs_.shared_state().unfollowed,
        " threads were not traced, for want of kernel memory; --plugin source-ptrace needs none");
+  tell(programs_.shared_state().uncaptured,
+       " calls show addresses in place of what they returned; give a larger buffer with -m");
+  tell(programs_.shared_state().unended,
+       " calls returned but show no result; give a larger buffer with -m");
   tell(programs_.skipped_runs(),
-       " syscall entries or exits, of any process, were passed over while the kernel had preempted "
+       " kernel events, of any process, were passed over while the kernel had preempted "
        "the BPF program; --plugin source-ptrace misses none");
 }
 

@@ -21,9 +21,11 @@ std::vector<uint64_t> storage_for(size_t bytes) { return std::vector<uint64_t>((
 void StackPieces::add(const piece& added) {
   if (added.kind == PIECE_REGISTERS) {
     // Any that still wait belong to an event that was lost.
-    forget(added.tid, added.lane);
+    std::erase_if(waiting_, [&](const Waiting& each) {
+      return each.owner == added.owner && each.lane == added.lane;
+    });
   }
-  waiting_.push_back({added.tid, added.lane, &added});
+  waiting_.push_back({added.owner, added.lane, &added});
 }
 
 phost_stack_sample& StackPieces::claim(const record& event, const phost_abi& native) {
@@ -39,7 +41,7 @@ phost_stack_sample& StackPieces::claim(const record& event, const phost_abi& nat
     }
   }
   for (Waiting& each : waiting_) {
-    if (each.tid != event.tid || each.lane != event.lane) {
+    if (!each.is_for(event)) {
       continue;
     }
     const piece& header = *each.header;
@@ -60,17 +62,24 @@ phost_stack_sample& StackPieces::claim(const record& event, const phost_abi& nat
       copies_.push_back(std::move(each.copy));
     }
   }
-  forget(event.tid, event.lane);
+  std::erase_if(waiting_, [&](const Waiting& each) { return each.is_for(event); });
   return sample;
 }
 
-void StackPieces::begin_batch() {
+void StackPieces::begin_batch(uint64_t now_ns, uint64_t latest_ns) {
+  // Nothing else clears what is left of a thread's last event if that was lost. Sending the largest
+  // stack into a ring that slows its thread takes about four seconds.
+  constexpr uint64_t patience_ns = 10'000'000'000;
   stack_count_ = 0;
   copies_.clear();
+  std::erase_if(waiting_, [&](const Waiting& each) {
+    return !each.copy.empty() && each.copied_ns + patience_ns < latest_ns;
+  });
   for (Waiting& each : waiting_) {
     if (each.copy.empty()) {
       const size_t size = sizeof(piece) + each.header->length;
       each.copy = storage_for(size);
+      each.copied_ns = now_ns;
       each.header = static_cast<const piece*>(std::memcpy(each.copy.data(), each.header, size));
     }
   }
@@ -79,7 +88,7 @@ void StackPieces::begin_batch() {
 // Pages that could not be read come out as zeros.
 phost_memory StackPieces::join(const record& event, uint8_t kind) {
   const auto belongs = [&](const Waiting& each) {
-    return each.tid == event.tid && each.lane == event.lane && each.header->kind == kind;
+    return each.is_for(event) && each.header->kind == kind;
   };
   const piece* first = nullptr;
   const piece* last = nullptr;
@@ -101,11 +110,6 @@ phost_memory StackPieces::join(const record& event, uint8_t kind) {
     }
   }
   return {first->address, {whole, size}};
-}
-
-void StackPieces::forget(int32_t tid, uint8_t lane) {
-  std::erase_if(waiting_,
-                [&](const Waiting& each) { return each.tid == tid && each.lane == lane; });
 }
 
 }  // namespace phost::bpf

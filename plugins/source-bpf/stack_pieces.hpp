@@ -20,15 +20,20 @@ class StackPieces {
   void add(const piece& added);
   // Valid until the next batch.
   phost_stack_sample& claim(const record& event, const phost_abi& native);
-  // Call before the ring's records are freed.
-  void begin_batch();
+  // Call before the ring's records are freed. `latest_ns` is the time of the last event read.
+  void begin_batch(uint64_t now_ns, uint64_t latest_ns);
 
  private:
   struct Waiting {
-    int32_t tid;
+    int32_t owner;
     uint8_t lane;
     const piece* header;
     std::vector<uint64_t> copy;  // what `header` points to, once it has left the ring
+    uint64_t copied_ns;
+
+    [[nodiscard]] bool is_for(const record& event) const {
+      return lane == event.lane && owner == owner_of(event.lane, event.tid, event.cpu);
+    }
   };
   struct Stack {
     phost_stack_sample sample;
@@ -37,7 +42,6 @@ class StackPieces {
   };
 
   phost_memory join(const record& event, uint8_t kind);
-  void forget(int32_t tid, uint8_t lane);
 
   std::vector<Waiting> waiting_;
   std::deque<Stack> stacks_;  // reused from batch to batch

@@ -12,13 +12,13 @@ struct sample_record {
   struct sample detail;
 };
 
-static __always_inline bool send_kernel_chain(void* context, int32_t tid, uint8_t lane) {
+static __always_inline bool send_kernel_chain(void* context, int32_t owner, uint8_t lane) {
   struct piece* piece = bpf_ringbuf_reserve(&ring, sizeof *piece + MAX_KERNEL_FRAMES * 8, 0);
   if (!piece) {
     return false;
   }
   const long length = bpf_get_stack(context, piece + 1, MAX_KERNEL_FRAMES * 8, 0);
-  *piece = (struct piece){PIECE_KERNEL_CHAIN, lane, 0, tid, 0, length > 0 ? length : 0};
+  *piece = (struct piece){PIECE_KERNEL_CHAIN, lane, 0, owner, 0, length > 0 ? length : 0};
   bpf_ringbuf_submit(piece, BPF_RB_NO_WAKEUP);
   return true;
 }
@@ -26,11 +26,12 @@ static __always_inline bool send_kernel_chain(void* context, int32_t tid, uint8_
 /* `context` is null for a sample that was taken in user space. */
 static __always_inline void send_sample(struct sample_record* out, struct thread* thread,
                                         uint8_t lane, uint64_t user_registers, void* context) {
-  const bool sent = make_room(sizeof *out + MAX_PT_REGS, lane == LANE_THREAD) &&
-                    (config.sample_stacks && user_registers
-                         ? send_stack(thread, lane, user_registers)
-                         : send_registers(thread->tid, lane, user_registers)) &&
-                    (!context || send_kernel_chain(context, thread->tid, lane));
+  const int32_t owner = current_owner(thread, lane);
+  const bool sent =
+      make_room(sizeof *out + MAX_PT_REGS, lane == LANE_THREAD) &&
+      (config.sample_stacks && user_registers ? send_stack(thread, lane, user_registers)
+                                              : send_registers(owner, lane, user_registers)) &&
+      (!context || send_kernel_chain(context, owner, lane));
   if (!sent) {
     count_lost();
     return;

@@ -85,6 +85,8 @@ enum { PHASE_HELD, PHASE_EXECUTING, PHASE_RUNNING };
 struct state {
   uint64_t lost;
   uint64_t unfollowed; /* threads for which there was no room */
+  uint64_t uncaptured; /* exits that were sent without their captures */
+  uint64_t unended;    /* calls whose entries were sent, and for whose exits there was no room */
   uint32_t phase;
   uint32_t adopts; /* whether a thread that is not yet known can be a target */
   uint32_t woken;  /* set with a wake-up, and cleared by the reader */
@@ -109,6 +111,12 @@ enum {
 /* A counter can interrupt a thread between the pieces of another event, so it has its own lane. */
 enum { LANE_NONE, LANE_THREAD, LANE_COUNTER };
 
+/* What an event's pieces have in common within their lane. A counter's program stays on its
+ * processor, and samples threads that share the id 0: idle ones, and those of other namespaces. */
+static inline int32_t owner_of(uint32_t lane, int32_t tid, int32_t cpu) {
+  return lane == LANE_COUNTER ? cpu : tid;
+}
+
 /* Followed by the event's detail and its payload. */
 struct record {
   uint8_t kind; /* PHOST_EVENT_* */
@@ -127,8 +135,8 @@ struct record {
 struct piece {
   uint8_t kind;
   uint8_t lane;
-  uint16_t abi; /* of the registers */
-  int32_t tid;
+  uint16_t abi;  /* of the registers */
+  int32_t owner; /* see owner_of */
   uint64_t address;
   uint64_t length;
 };

@@ -163,7 +163,7 @@ static __always_inline void send_returns(struct copy* copy, uint64_t sp) {
     copy->ring_is_full = 1;
     return;
   }
-  returns->piece = (struct piece){PIECE_RETURNS, copy->piece.lane, 0, copy->piece.tid, sp, 0};
+  returns->piece = (struct piece){PIECE_RETURNS, copy->piece.lane, 0, copy->piece.owner, sp, 0};
   returns->instance = first;
   note_returns(returns);
   bpf_ringbuf_submit(returns, BPF_RB_NO_WAKEUP);
@@ -181,13 +181,17 @@ static __always_inline uint32_t process_abi(void) {
   return LOAD(uint64_t, memory, mm_struct, task_size) - 1 < COMPAT_TASK_SIZE;
 }
 
+static __always_inline int32_t current_owner(const struct thread* thread, uint32_t lane) {
+  return owner_of(lane, thread->tid, (int32_t)bpf_get_smp_processor_id());
+}
+
 /* Begins an event's pieces. With null `pt_regs` the event has no user state. */
-__noinline int send_registers(int32_t tid, uint32_t lane, uint64_t pt_regs) {
+__noinline int send_registers(int32_t owner, uint32_t lane, uint64_t pt_regs) {
   struct piece* piece = bpf_ringbuf_reserve(&ring, sizeof *piece + MAX_PT_REGS, 0);
   if (!piece) {
     return 0;
   }
-  *piece = (struct piece){PIECE_REGISTERS, lane, process_abi(), tid, 0, 0};
+  *piece = (struct piece){PIECE_REGISTERS, lane, process_abi(), owner, 0, 0};
   if (!bpf_probe_read_kernel(piece + 1, config.pt_regs[0].byte_size, (const void*)pt_regs)) {
     piece->length = config.pt_regs[0].byte_size;
   }
@@ -197,11 +201,11 @@ __noinline int send_registers(int32_t tid, uint32_t lane, uint64_t pt_regs) {
 
 /* Returns 0 if the ring had no room, and the event must then count as lost. */
 __noinline int send_stack(struct thread* thread, uint32_t lane, uint64_t pt_regs) {
-  if (!thread || !send_registers(thread->tid, lane, pt_regs)) {
+  if (!thread || !send_registers(current_owner(thread, lane), lane, pt_regs)) {
     return 0;
   }
   const uint64_t sp = stack_pointer_in(pt_regs);
-  struct copy copy = {.piece = {.lane = lane, .tid = thread->tid}};
+  struct copy copy = {.piece = {.lane = lane, .owner = current_owner(thread, lane)}};
   if (!config.has_btf) {
     send_stack_from(&copy, PIECE_STACK, sp, 0);
     return !copy.ring_is_full;

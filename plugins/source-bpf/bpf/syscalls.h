@@ -55,8 +55,13 @@ static __always_inline void send_exit(struct scratch* scratch, const struct thre
   record->time_ns = time_ns;
   scratch->exit.detail =
       (phost_syscall_exit){sizeof scratch->exit.detail, thread->entry_tid, result};
-  /* If even the room kept for exits is gone, the call shows without a result. */
-  send(record, size_with_payload(scratch, sizeof scratch->exit.detail));
+  /* The result matters more than the captures, without which arguments show as addresses. */
+  if (!send(record, size_with_payload(scratch, sizeof scratch->exit.detail))) {
+    __sync_fetch_and_add(send(record, sizeof *record + sizeof scratch->exit.detail)
+                             ? &state.uncaptured
+                             : &state.unended,
+                         1);
+  }
 }
 
 static __always_inline void load_call(struct scratch* scratch, const struct thread* thread) {
