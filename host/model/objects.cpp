@@ -87,8 +87,7 @@ const phost_object* Objects::generated(int32_t pid, int32_t namespace_pid,
   object.uid = identity.uid;
   object.root_fd = live_ ? files_.root_of(pid) : -1;
   if (object.root_fd >= 0) {
-    object.file = open_temporary_folder(object.root_fd);
-    object.fd = object.file.get();
+    object.fd = files_.temporary_folder_of(object.root_fd);
   }
   return &object;
 }

@@ -26,6 +26,8 @@ class Objects {
   // For kernel addresses that no mapping covers.
   const phost_object* kernel();
 
+  [[nodiscard]] bool ran_short_of_descriptors() const { return files_.ran_short(); }
+
   static bool is_generated(std::string_view path);
   static bool is_jitdump(std::string_view path);
 

@@ -1,8 +1,10 @@
 #include "model/process_files.hpp"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/magic.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
@@ -41,7 +43,23 @@ bool is_newer(const struct statx& file, const phost_event& event) {
          std::max(nanoseconds(file.stx_mtime), nanoseconds(file.stx_btime)) > then;
 }
 
+// Holding any other file, such as the memfd of a JIT compiler, would only keep its space in use.
+bool is_elf(const Descriptor& file) {
+  char magic[SELFMAG] = {};
+  return status_of(file.get()).stx_size >= SELFMAG && pread(file.get(), magic, SELFMAG, 0) > 0 &&
+         std::string_view(magic, SELFMAG) == ELFMAG;
+}
+
 }  // namespace
+
+// What is opened here stays open, and must leave enough for debug files, the queue and the output.
+bool ProcessFiles::can_spare(const Descriptor& file) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const bool can = static_cast<rlim_t>(file.get()) < limit.rlim_cur - limit.rlim_cur / 8;
+  ran_short_ = ran_short_ || !can;
+  return can;
+}
 
 int ProcessFiles::root_of(int32_t pid) {
   Descriptor folder(open(fmt::format("/proc/{}/root", pid).c_str(), O_PATH | O_CLOEXEC));
@@ -50,19 +68,31 @@ int ProcessFiles::root_of(int32_t pid) {
   if (!folder || (theirs.stx_ino == ours.stx_ino && theirs.stx_mnt_id == ours.stx_mnt_id)) {
     return -1;
   }
-  const auto known = std::ranges::find_if(roots_, [&](const Root& root) {
-    return root.mount == theirs.stx_mnt_id && root.inode == theirs.stx_ino;
+  return keep(std::move(folder), roots_);
+}
+
+int ProcessFiles::temporary_folder_of(int root_fd) {
+  Descriptor folder(openat(root_fd, "tmp", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  return folder ? keep(std::move(folder), temporary_folders_) : -1;
+}
+
+int ProcessFiles::keep(Descriptor folder, std::deque<Folder>& kept) {
+  const struct statx status = status_of(folder.get());
+  const auto known = std::ranges::find_if(kept, [&](const Folder& each) {
+    return each.mount == status.stx_mnt_id && each.inode == status.stx_ino;
   });
-  if (known == roots_.end()) {
-    roots_.push_front({std::move(folder), theirs.stx_mnt_id, theirs.stx_ino});
+  if (known != kept.end()) {
+    std::rotate(kept.begin(), known, known + 1);
+  } else if (can_spare(folder)) {
+    kept.push_front({std::move(folder), status.stx_mnt_id, status.stx_ino});
   } else {
-    std::rotate(roots_.begin(), known, known + 1);
+    return -1;
   }
-  return roots_.front().folder.get();
+  return kept.front().handle.get();
 }
 
 Descriptor ProcessFiles::open_mapped(const phost_event& event, const std::string& path,
-                                     bool grows) const {
+                                     bool grows) {
   const auto& mapped = *static_cast<const phost_mapped*>(event.detail);
   // The traced process controls the path, and merely opening a device or a FIFO has effects.
   const auto open_if_same = [&](const std::string& candidate, bool own_view, bool may_be_newer) {
@@ -76,8 +106,9 @@ Descriptor ProcessFiles::open_mapped(const phost_event& event, const std::string
         (!may_be_newer && is_newer(status, event))) {
       return Descriptor();
     }
-    return Descriptor(
-        open(fmt::format("/proc/self/fd/{}", place.get()).c_str(), O_RDONLY | O_CLOEXEC));
+    // Without O_NONBLOCK, whoever holds a lease on the file could stall the trace.
+    return Descriptor(open(fmt::format("/proc/self/fd/{}", place.get()).c_str(),
+                           O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   };
 
   Descriptor file = open_if_same(fmt::format("/proc/{}/map_files/{:x}-{:x}", event.pid,
@@ -96,9 +127,9 @@ Descriptor ProcessFiles::open_mapped(const phost_event& event, const std::string
   constexpr size_t roots_tried = 32;
   for (size_t i = 0; !file && i < std::min(roots_.size(), roots_tried); ++i) {
     file =
-        open_if_same(fmt::format("/proc/self/fd/{}{}", roots_[i].folder.get(), path), false, grows);
+        open_if_same(fmt::format("/proc/self/fd/{}{}", roots_[i].handle.get(), path), false, grows);
   }
-  return file;
+  return file && (grows || is_elf(file)) && can_spare(file) ? std::move(file) : Descriptor();
 }
 
 Descriptor copy_vdso(const phost_event& event) {
@@ -114,10 +145,6 @@ Descriptor copy_vdso(const phost_event& event) {
   }
   Descriptor copy(memfd_create("vdso", MFD_CLOEXEC));
   return write_all(copy.get(), bytes) == 0 ? std::move(copy) : Descriptor();
-}
-
-Descriptor open_temporary_folder(int root_fd) {
-  return Descriptor(openat(root_fd, "tmp", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
 Identity identity_of(int32_t pid) {

@@ -16,26 +16,35 @@ class ProcessFiles {
   // The process's root directory, or -1 if that is phost's own or unknown. It stays open.
   int root_of(int32_t pid);
 
-  // The file of a MAPPING event, or nothing. One that `grows` may have been written to since.
-  [[nodiscard]] Descriptor open_mapped(const phost_event& event, const std::string& path,
-                                       bool grows) const;
+  // The /tmp of a root directory, or -1. It stays open, and outlasts the mount namespace as a path
+  // through the root does not.
+  int temporary_folder_of(int root_fd);
+
+  // The file of a MAPPING event, or nothing. One that `grows` may have been written to since; any
+  // other must be ELF.
+  Descriptor open_mapped(const phost_event& event, const std::string& path, bool grows);
+
+  // Whether something was left unopened for want of descriptors.
+  [[nodiscard]] bool ran_short() const { return ran_short_; }
 
  private:
-  struct Root {
-    Descriptor folder;
+  struct Folder {
+    Descriptor handle;
     uint64_t mount;
     uint64_t inode;
   };
 
-  std::deque<Root> roots_;  // the most recently seen first
+  int keep(Descriptor folder, std::deque<Folder>& kept);
+  bool can_spare(const Descriptor& file);
+
+  // The most recently seen come first.
+  std::deque<Folder> roots_;
+  std::deque<Folder> temporary_folders_;
+  bool ran_short_ = false;
 };
 
 // A copy of the mapped vdso from the process's memory, or nothing.
 Descriptor copy_vdso(const phost_event& event);
-
-// The /tmp of a root directory. It outlasts the mount namespace, as a path through the root does
-// not.
-Descriptor open_temporary_folder(int root_fd);
 
 struct Identity {
   int32_t namespace_pid;

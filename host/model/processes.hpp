@@ -29,6 +29,7 @@ class Processes {
   phost_frame kernel_frame(uint64_t address, uint32_t flags);
   // For an address that may be the kernel's or the process's.
   phost_frame any_frame(const phost_event& event, uint64_t address);
+  [[nodiscard]] const Objects& objects() const { return objects_; }
 
  private:
   struct Process {

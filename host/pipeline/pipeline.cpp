@@ -134,6 +134,11 @@ int Pipeline::run(Sink& sink) {
   for (const std::string& line : tally_.summary()) {
     registry_.tell(line);
   }
+  if (processes_.objects().ran_short_of_descriptors()) {
+    registry_.tell(
+        "more files were mapped than phost may hold open, so some frames have no names; "
+        "raise 'ulimit -Hn'");
+  }
   if (failure) {
     std::rethrow_exception(failure);
   }
