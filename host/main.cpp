@@ -1,4 +1,5 @@
 #include <Poco/StringTokenizer.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -64,6 +65,16 @@ int dispatch(Words words, std::string& help) {
   return command->run(words);
 }
 
+// A file that got the number of a closed standard descriptor would also get what is meant for that.
+// Using one still fails, and a workload finds it closed.
+void occupy_standard_descriptors() {
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(fd, F_GETFD) < 0) {
+      open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    }
+  }
+}
+
 void report(const char* cause, const std::string& remedy) {
   std::string text = fmt::format("phost: {}\n", printable(cause));
   if (!remedy.empty()) {
@@ -76,6 +87,7 @@ void report(const char* cause, const std::string& remedy) {
 }  // namespace phost
 
 int main(int argc, char** argv) {
+  phost::occupy_standard_descriptors();
   phost::command_line = argv;
   std::string help = "phost help";
   try {

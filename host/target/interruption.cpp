@@ -15,7 +15,11 @@ std::map<int, struct sigaction> original_handlers;
 void note_signal(int number, siginfo_t* info, void* /*context*/) {
   came_from_terminal = info->si_code == SI_KERNEL;
   latest_signal = number;
-  ++signal_count;
+  // The output may be stuck, or hours behind. Two signals are not enough: timeout(1) sends two.
+  if (++signal_count >= 3) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ struct Interruption {
 
 // From now on SIGINT, SIGTERM and SIGHUP are noted, and a closed pipe or a file size limit is an
 // error from write. Call it after the workload is forked, which keeps phost's original handlers.
+// The third signal kills phost.
 void catch_interruptions();
 // For a workload that is forked later all the same.
 void restore_signal_handlers();
