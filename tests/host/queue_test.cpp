@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "commands/record/off_cpu.hpp"
 #include "pipeline/packed_event.hpp"
 #include "support/test.hpp"
 
@@ -58,6 +59,21 @@ TEST_CASE("past both limits the producer waits, and nothing is dropped") {
   producer.join();
   CHECK(checker.seen == 20'000);
   CHECK(checker.wrong == 0);
+}
+
+TEST_CASE("off-CPU recording forgets threads that ended long ago, and not the latest") {
+  constexpr int32_t threads = 20'000;
+  const auto [tid, waits] = GENERATE(table<int32_t, uint64_t>({{1, 1}, {threads - 4000, 0}}));
+  const phost_event_type type{};
+  const phost_sample last_switch{.size = sizeof last_switch, .type = &type};
+  Checker checker;
+  OffCpu sink(checker, type, false);
+  for (int32_t ended = 1; ended <= threads; ++ended) {
+    sink.consume({{.kind = PHOST_EVENT_GONE, .tid = ended}});
+  }
+  sink.consume({{.kind = PHOST_EVENT_SAMPLE, .tid = tid, .detail = &last_switch}});
+  sink.finish();
+  CHECK(checker.seen == threads + waits);
 }
 
 TEST_CASE("a copy of an event holds all that the event pointed to") {

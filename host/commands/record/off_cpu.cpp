@@ -9,7 +9,7 @@ bool OffCpu::consume(const Event& event) {
   now_ns_ = std::max(now_ns_, event.time_ns);
   if (event.kind == PHOST_EVENT_SAMPLE && event.as<phost_sample>().type == &type_) {
     // Thread 0 is the idle task, or one outside phost's PID namespace.
-    if (event.tid > 0 && !gone_.contains(event.tid)) {
+    if (event.tid > 0 && !gone_.contains(event.tid) && !gone_earlier_.contains(event.tid)) {
       Thread& thread = threads_[event.tid];
       thread.sample.assign(event);
       thread.waiting = true;
@@ -29,9 +29,14 @@ bool OffCpu::consume(const Event& event) {
   }
   if (event.kind == PHOST_EVENT_GONE) {
     threads_.erase(event.tid);
+    constexpr size_t remembered = 4096;
+    if (gone_.size() == remembered) {
+      gone_earlier_ = std::exchange(gone_, {});
+    }
     gone_.insert(event.tid);
   } else if (event.kind == PHOST_EVENT_FORK || event.kind == PHOST_EVENT_EXEC) {
     gone_.erase(event.tid);
+    gone_earlier_.erase(event.tid);
   }
   return next_.consume(event);
 }

@@ -37,8 +37,10 @@ class OffCpu : public Sink {
   bool keep_switches_;
   uint64_t now_ns_ = 0;
   std::unordered_map<int32_t, Thread> threads_;
-  // A thread's last switch comes after its end is reported, and is no wait.
+  // A thread's last switch comes after its end is reported, and is no wait. It comes at once, so
+  // only the latest threads to end are remembered.
   std::unordered_set<int32_t> gone_;
+  std::unordered_set<int32_t> gone_earlier_;
 };
 
 }  // namespace phost
