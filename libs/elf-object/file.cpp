@@ -15,6 +15,14 @@ int64_t modified_ns_of(const struct stat& status) {
   return status.st_mtim.tv_sec * int64_t{1'000'000'000} + status.st_mtim.tv_nsec;
 }
 
+// Sizes in a file are bounded by the file's own, and holes let a process make that anything for
+// free.
+bool is_mostly_holes(const struct stat& status) {
+  constexpr off_t harmless = off_t{256} << 20;
+  return status.st_size > harmless && status.st_blocks != 0 &&
+         status.st_blocks * 512 < status.st_size / 64;
+}
+
 }  // namespace
 
 std::unique_ptr<File> File::open(Descriptor fd, std::string path) {
@@ -27,7 +35,7 @@ std::unique_ptr<File> File::open(Descriptor fd, std::string path) {
 
 std::unique_ptr<File> File::borrow(int fd, std::string path) {
   struct stat status {};
-  if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode)) {
+  if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || is_mostly_holes(status)) {
     return nullptr;
   }
   std::unique_ptr<File> file(new File(std::move(path)));

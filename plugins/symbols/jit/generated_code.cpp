@@ -35,7 +35,7 @@ void GeneratedCode::update(Names& names) {
   }
   if (!map_ || !map_->update(names)) {
     if (Descriptor file = elf::open_listing(host_, locator_, object_, elf::Listing::perf_map)) {
-      map_.emplace(std::move(file)).update(names);
+      map_.emplace(std::move(file), (object_.flags & PHOST_OBJECT_LIVE) == 0).update(names);
     }
   }
 }

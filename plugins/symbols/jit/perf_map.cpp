@@ -50,7 +50,8 @@ bool PerfMap::update(Names& names) {
       break;
     }
     // The rest of a line may be on its way.
-    const std::string_view whole(chunk.data(), chunk.rfind('\n') + 1);
+    const bool last = finished_ && consumed_ + chunk.size() == size;
+    const std::string_view whole(chunk.data(), last ? chunk.size() : chunk.rfind('\n') + 1);
     if (whole.empty()) {
       break;
     }

@@ -10,7 +10,8 @@ namespace phost::symbols {
 
 class PerfMap {
  public:
-  explicit PerfMap(Descriptor file) : file_(std::move(file)) {}
+  // The last line of a map that is `finished` needs no newline.
+  PerfMap(Descriptor file, bool finished) : file_(std::move(file)), finished_(finished) {}
 
   // Reads what the runtime has written since the last call. False if the file has been deleted.
   bool update(Names& names);
@@ -21,6 +22,7 @@ class PerfMap {
   void add_line(std::string_view line, Names& names);
 
   Descriptor file_;
+  bool finished_;
   timespec modified_{};
   uint64_t size_ = 0;
   uint64_t consumed_ = 0;  // up to the last newline

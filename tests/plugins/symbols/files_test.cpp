@@ -42,6 +42,7 @@ TEST_CASE("debug files are found by build-id and by link, and only the right one
       {"", "link; mv other.debug a.debug", false},
       {"-Wl,--build-id=none", "link; mv other.debug a.debug", false},
       {"", "link; rm a.debug; mkfifo a.debug", false},
+      {"-Wl,--build-id=none", "link; truncate -s 8T a.debug", false},
   }));
   INFO(flags << " " << script);
   Namer namer;

@@ -96,6 +96,14 @@ TEST_CASE("a perf map is followed as it appears, grows and is rewritten") {
   CHECK(runtime.name_now(0x2000) == "replaced");
 }
 
+TEST_CASE("a recorded process's perf map needs no newline at its end") {
+  Runtime runtime;
+  runtime.code.flags = 0;
+  runtime.write("tmp/perf-7.map", "1000 10 first\r\n2000 10 last");
+  CHECK(runtime.name_now(0x1000) == "first");
+  CHECK(runtime.name_now(0x2000) == "last");
+}
+
 TEST_CASE("a perf map is believed only from root, phost's user or the process's") {
   Runtime runtime;
   runtime.write("map", "1000 10 function\n");
