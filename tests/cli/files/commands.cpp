@@ -183,6 +183,27 @@ TEST_CASE("memory stays flat on a long recording, with rounds or without") {
   CHECK(std::stoi(scratch.read("peak")) < 200'000);
 }
 
+TEST_CASE("a recording past a limit is refused within little memory and time") {
+  const auto [script, problem] = GENERATE(table<std::string, std::string>({
+      // A compressed record of 30 KB that holds 320 MB.
+      {R"(perl -e 'print pack("Vvv", 200, 0, 32768), "\0" x 32760 for 1 .. 10000' | zstd -1 >packed
+          perl -e 'print pack("a8 Q< Vvv x64 Vvv", "PERFILE2", 16, 64, 0, 72, 81, 0, 8 + -s "packed")' |
+            cat - packed >input)",
+       "compressed record passes the limit"},
+      {R"(head -c 9 /dev/zero | zstd --long=30 --no-content-size >packed
+          perl -e 'print pack("a8 Q< Vvv x64 Vvv", "PERFILE2", 16, 64, 0, 72, 81, 0, 8 + -s "packed")' |
+            cat - packed >input)",
+       "too much memory"},
+      // A sparse file, whose one event has 8 GB of ids.
+      {R"(perl -e 'print pack("a8 Q<6 x48 x64 Q<2", "PERFILE2", 104, 80, 104, 80, 184, 8, 0, 8e9)' >input
+          truncate -s 9G input)",
+       "bytes of header"},
+  }));
+  const Outcome outcome = Scratch().run(script + "\nulimit -v 600000 -t 10; phost script -i input");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, Contains(problem) && Contains("at offset"));
+}
+
 TEST_CASE("every public recording gives its listed number of samples") {
   const std::string folder = source_path("../shared/recordings");
   SKIP_UNLESS(std::filesystem::exists(folder), "../shared/recordings is absent");

@@ -50,6 +50,32 @@ TEST_CASE("after kill -9 an attached process runs on, and no program stays loade
   CHECK(programs.empty() != session.uses_bpf());
 }
 
+TEST_CASE("kill -9 at any moment of a live command leaves nothing stopped or behind") {
+  const std::string command = GENERATE(
+      "--plugin source-ptrace trace -g -o trace", "trace -g -o trace",
+      "--plugin source-ptrace trace -e openat -o trace", "record -g", "stat", "top --stdio");
+  CAPTURE(command);
+  SKIP_UNLESS(geteuid() == 0 || command.starts_with("--plugin"), "needs root");
+  // Most moments fall in the first few milliseconds, while phost is setting up.
+  CHECK_NOTHROW(Session("ptrace")(ticker + "command='" + command + R"sh('
+      RANDOM=1
+      is_over() { ! ps -o stat= -s $1 | grep -v Z; }
+      is_gone() { ! bpftool prog show id $1 >/dev/null; }
+      for target in "-p $ticker" 'storms soak 0'; do
+        [[ $command != top* || $target == -p* ]] || continue
+        for scale in 4 16 64 256; do
+          setsid phost $command $target >/dev/null 2>&1 & tracer=$!
+          sleep $((RANDOM % scale)).$((RANDOM % 10))e-3
+          ids=$(cat /proc/$tracer/fdinfo/* | awk '/^prog_id/ { print $2 }' || true)
+          kill -9 $tracer || true
+          wait $tracer || (( $? == 137 ))
+          await is_over $tracer
+          for id in $ids; do await is_gone $id; done
+          runs_on
+        done
+      done)sh"));
+}
+
 TEST_CASE("a workload's calls go on working after phost has ended or been killed") {
   FOR_EACH_SOURCE
   session.write("daemon", "touch started; timeout 100 cat gate; cat daemon >copy && touch done");

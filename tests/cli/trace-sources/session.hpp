@@ -16,8 +16,9 @@ class Session : public Scratch {
   [[nodiscard]] bool uses_bpf() const { return source_ == "bpf"; }
 
   // Gives the output of a script that must succeed. $TRACE is `phost trace` with the source, and
-  // `scenes` is on PATH. `json ARGS` traces into the file "trace", which `query FILTER` hands to
-  // jq as one array. `await COMMAND` repeats a command until it succeeds. Jobs end with the script.
+  // `scenes` and `storms` are on PATH. `json ARGS` traces into the file "trace", which `query
+  // FILTER` hands to jq as one array. `await COMMAND` repeats a command until it succeeds. Jobs end
+  // with the script.
   std::string operator()(const std::string& script) const {
     return output("PATH=$PATH:" + build_path("tests/cli/trace-sources") +
                   "\nTRACE='phost --plugin source-" + source_ + R"( trace'
