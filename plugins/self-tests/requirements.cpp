@@ -32,9 +32,7 @@ void require_descriptor(long result, const char* refusal, const char* remedy) {
   }
 }
 
-void require_privilege() {
-  skip_unless(has_capability(CAP_SYS_ADMIN), "needs root");
-}
+void require_privilege() { skip_unless(has_capability(CAP_SYS_ADMIN), "needs root"); }
 
 }  // namespace
 

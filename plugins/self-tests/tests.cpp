@@ -81,9 +81,10 @@ void traces_syscalls(std::string_view source) {
       R"(phost --plugin source-{} trace -o - -e landlock_add_rule "$PHOST" test -w landlock)",
       source));
   fail_unless(calls.size() == 2, fmt::format("saw {} lines for 2 calls", calls.size()));
-  fail_unless(count_with(calls, {"landlock_add_rule(", "11", "READ_FILE", "parent_fd", "14"}) == 1 &&
-                  count_with(calls, {"landlock_add_rule(", "11", "CONNECT_TCP", "port", "19"}) == 1,
-              "the calls' arguments are wrong");
+  fail_unless(
+      count_with(calls, {"landlock_add_rule(", "11", "READ_FILE", "parent_fd", "14"}) == 1 &&
+          count_with(calls, {"landlock_add_rule(", "11", "CONNECT_TCP", "port", "19"}) == 1,
+      "the calls' arguments are wrong");
 }
 
 }  // namespace
@@ -162,8 +163,9 @@ void probes_inet_pton(const phost_host& /*host*/) {
       run("phost trace -o - --format json --call-graph dwarf -e probe_libc:inet_pton "
           "ping -c 1 -I phost-none ::1 || test $? = 2");
   fail_unless(count_with(events, {"probe_libc:inet_pton"}) != 0, "the probe was not hit");
-  fail_unless(count_with(events, {"\"stack\"", "inet_pton", "getaddrinfo", "/ping\"", is_complete}) != 0,
-              "no whole stack leads from inet_pton through getaddrinfo to ping");
+  fail_unless(
+      count_with(events, {"\"stack\"", "inet_pton", "getaddrinfo", "/ping\"", is_complete}) != 0,
+      "no whole stack leads from inet_pton through getaddrinfo to ping");
 }
 
 }  // namespace phost::self_tests

@@ -12,7 +12,6 @@ struct Durations {
   uint64_t min_ns = UINT64_MAX;
   uint64_t max_ns = 0;
 
-
   void add(uint64_t nanoseconds) {
     ++count;
     total_ns += nanoseconds;

@@ -66,12 +66,12 @@ class LatencyHistogram : public Sink {
       out_.put("No data found\n");
     } else {
       put_buckets();
-      out_.put(fmt::format(
-          "\n# statistics  (in {})\n  total time: {:20}\n    avg time: {:20}\n"
-          "    max time: {:20}\n    min time: {:20}\n       count: {:20}\n",
-          options_.nanoseconds ? "nsec" : "usec", in_units(calls_.total_ns),
-          in_units(calls_.average_ns()), in_units(calls_.max_ns), in_units(calls_.min_ns),
-          calls_.count));
+      out_.put(
+          fmt::format("\n# statistics  (in {})\n  total time: {:20}\n    avg time: {:20}\n"
+                      "    max time: {:20}\n    min time: {:20}\n       count: {:20}\n",
+                      options_.nanoseconds ? "nsec" : "usec", in_units(calls_.total_ns),
+                      in_units(calls_.average_ns()), in_units(calls_.max_ns),
+                      in_units(calls_.min_ns), calls_.count));
     }
     out_.flush();
   }
@@ -132,7 +132,7 @@ class FtraceLatency : public FunctionCommand {
       throw Error(PHOST_BAD_INPUT, "there is no function to time", "name one with -T");
     }
     const std::vector<uint64_t> bounds = bounds_for(histogram_);
-    request_.flags |= PHOST_FUNCTIONS_GRAPH;
+    request_.flags |= PHOST_FUNCTIONS_GRAPH | PHOST_FUNCTIONS_NO_NAMES;
     return trace(words, [&](BufferedOutput& out) {
       return std::make_unique<LatencyHistogram>(out, histogram_, bounds);
     });
@@ -142,9 +142,9 @@ class FtraceLatency : public FunctionCommand {
   HistogramOptions histogram_;
 };
 
-const bool registered =
-    register_command<FtraceLatency>("ftrace latency", "-T FUNCTION [OPTIONS] [--] [WORKLOAD ARGS...]",
-                                    "Show a histogram of a kernel function's durations");
+const bool registered = register_command<FtraceLatency>(
+    "ftrace latency", "-T FUNCTION [OPTIONS] [--] [WORKLOAD ARGS...]",
+    "Show a histogram of a kernel function's durations");
 
 }  // namespace
 }  // namespace phost

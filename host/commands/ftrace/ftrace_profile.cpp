@@ -64,15 +64,14 @@ class FtraceProfile : public FunctionCommand {
   void define(Options& options) override {
     define_common(options);
     define_graph(options, nullptr);
-    options.value({'s', "sort"}, "KEY", "total, avg, max, count or name",
-                  [this](const std::string& text) {
-                    order_ = static_cast<Order>(
-                        parse_choice(text, {"total", "avg", "max", "count", "name"}));
-                  });
+    options.value(
+        {'s', "sort"}, "KEY", "total, avg, max, count or name", [this](const std::string& text) {
+          order_ = static_cast<Order>(parse_choice(text, {"total", "avg", "max", "count", "name"}));
+        });
   }
 
   int run(const Words& words) override {
-    request_.flags |= PHOST_FUNCTIONS_GRAPH;
+    request_.flags |= PHOST_FUNCTIONS_GRAPH | PHOST_FUNCTIONS_NO_NAMES;
     return trace(words, [this](BufferedOutput& out) {
       return std::make_unique<ProfileTable>(registry_, out, order_);
     });

@@ -20,13 +20,15 @@ class FtraceTrace : public FunctionCommand {
                   [this](const std::string& text) {
                     graph_ = parse_choice(text, {"function_graph", "function"}) == 0;
                   });
-    options.value({0, "func-opts"}, "LIST", "call-graph, irq-info", [this](const std::string& text) {
-      for (const std::string& item : split_list(text)) {
-        (parse_choice(item, {"call-graph", "irq-info"}) == 0 ? stacks_ : irq_info_) = true;
-      }
-    });
-    options.optional_value({'F', "funcs"}, "GLOB", "list the functions that can be traced",
-                           [this](const std::string& glob) { listed_ = glob.empty() ? "*" : glob; });
+    options.value(
+        {0, "func-opts"}, "LIST", "call-graph, irq-info", [this](const std::string& text) {
+          for (const std::string& item : split_list(text)) {
+            (parse_choice(item, {"call-graph", "irq-info"}) == 0 ? stacks_ : irq_info_) = true;
+          }
+        });
+    options.optional_value(
+        {'F', "funcs"}, "GLOB", "list the functions that can be traced",
+        [this](const std::string& glob) { listed_ = glob.empty() ? "*" : glob; });
   }
 
   int run(const Words& words) override {
@@ -55,8 +57,8 @@ class FtraceTrace : public FunctionCommand {
     request_.flags |= (lines_.graph ? PHOST_FUNCTIONS_GRAPH : 0) |
                       (stacks_ ? PHOST_FUNCTIONS_STACKS : 0) |
                       (lines_.state ? PHOST_FUNCTIONS_STATE : 0);
-    return trace(words,
-                 [this](BufferedOutput& out) { return make_function_lines(registry_, out, lines_); });
+    return trace(
+        words, [this](BufferedOutput& out) { return make_function_lines(registry_, out, lines_); });
   }
 
  private:

@@ -41,8 +41,7 @@ class FunctionCommand : public Command {
   void define_graph(Options& options, const std::function<bool(const std::string&)>& other);
 
   // Runs the tracer into the sink that `view` makes.
-  int trace(const Words& words,
-            const std::function<std::unique_ptr<Sink>(BufferedOutput&)>& view);
+  int trace(const Words& words, const std::function<std::unique_ptr<Sink>(BufferedOutput&)>& view);
 
   Registry& registry_;
   phost_function_request request_ = sized<phost_function_request>();

@@ -35,11 +35,11 @@ class CallLines : public Lines {
  public:
   CallLines(Registry& registry, BufferedOutput& out, const FunctionLineOptions& options)
       : Lines(registry, out, options) {
-    out_.put(fmt::format(
-        "# tracer: function\n#\n"
-        "#           TASK-PID     CPU#  {0}   TIMESTAMP  FUNCTION\n"
-        "#              | |         |   {1}      |         |\n",
-        options.state ? "STATE" : "", options.state ? "|||||" : ""));
+    out_.put(
+        fmt::format("# tracer: function\n#\n"
+                    "#           TASK-PID     CPU#  {0}   TIMESTAMP  FUNCTION\n"
+                    "#              | |         |   {1}      |         |\n",
+                    options.state ? "STATE" : "", options.state ? "|||||" : ""));
   }
 
   bool consume(const Event& event) override {

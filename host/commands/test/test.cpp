@@ -43,8 +43,8 @@ std::vector<NumberedTest> select_tests(Registry& registry, const Words& words) {
                   "'phost test list' lists them");
     }
   }
-  std::erase_if(tests,
-                [&](const NumberedTest& test) { return !words.empty() && !test.matches_any(words); });
+  std::erase_if(
+      tests, [&](const NumberedTest& test) { return !words.empty() && !test.matches_any(words); });
   return tests;
 }
 

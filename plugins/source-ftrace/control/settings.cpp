@@ -124,9 +124,11 @@ Settings::Settings(const phost_function_request& functions, const phost_source_r
          {"options/userstacktrace", "0", true},
          {"options/function-fork", bit(follows)},
          {"set_ftrace_pid", traced_threads(target)},
-         {"set_ftrace_notrace_pid", excluded_threads(target)},
-         {"events/task/task_newtask/enable", "1"},
-         {"events/task/task_rename/enable", "1"}};
+         {"set_ftrace_notrace_pid", excluded_threads(target)}};
+  if (!has(PHOST_FUNCTIONS_NO_NAMES)) {
+    own.push_back({"events/task/task_newtask/enable", "1"});
+    own.push_back({"events/task/task_rename/enable", "1"});
+  }
   if (target.cpus.count != 0) {
     own.push_back({"tracing_cpumask", mask_of(procfs::as_span(target.cpus))});
   }

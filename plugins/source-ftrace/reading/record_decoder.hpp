@@ -1,8 +1,8 @@
 // From the kernel's records to events.
 #pragma once
 
-#include <phost/draft/function_tracer.h>
 #include <phost/draft/event.h>
+#include <phost/draft/function_tracer.h>
 #include <phost/stack.h>
 
 #include <array>

@@ -1,5 +1,5 @@
-/* The kernel's function tracers. Their events come through phost.draft.source/1, as samples of a type of
- * the kind PHOST_TYPE_FUNCTIONS. Such a type has no attr, and its context is a
+/* The kernel's function tracers. Their events come through phost.draft.source/1, as samples of a
+ * type of the kind PHOST_TYPE_FUNCTIONS. Such a type has no attr, and its context is a
  * phost_function_request. A sample's ip is the function, and its payload a phost_function_record.
  * The kernel tells only the thread, so an event's pid is its tid. */
 #ifndef PHOST_DRAFT_FUNCTION_TRACER_H
@@ -22,7 +22,8 @@ enum {
   PHOST_FUNCTIONS_STACKS = 2,        /* a STACK after each CALL */
   PHOST_FUNCTIONS_NO_SLEEP_TIME = 4, /* durations leave out the time off the processor */
   PHOST_FUNCTIONS_NO_INTERRUPTS = 8, /* a graph leaves out interrupt handlers */
-  PHOST_FUNCTIONS_STATE = 16         /* records have their `state` */
+  PHOST_FUNCTIONS_STATE = 16,        /* records have their `state` */
+  PHOST_FUNCTIONS_NO_NAMES = 32      /* `comm` may be out of date, which makes start-up quicker */
 };
 
 typedef struct phost_function_request {
