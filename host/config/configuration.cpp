@@ -29,6 +29,7 @@ constexpr Known known[] = {
     {"buildid.dir", Kind::path},
     {"call-graph.dump-size", Kind::number},
     {"call-graph.record-mode", Kind::word},
+    {"ftrace.tracefs", Kind::path},
     {"perf.sysfs", Kind::path},
     {"stat.metrics-files", Kind::paths},
     {"symbols.debug-dirs", Kind::paths},
