@@ -26,6 +26,18 @@ bool holds_text(std::string_view type) {
          type.find("unsigned") == std::string_view::npos;
 }
 
+// A probe's array is declared as "s16 sizes[]", with no length to divide its size by.
+uint32_t element_width(const tep_format_field& parsed) {
+  const std::string_view type = parsed.type;
+  for (const uint32_t width : {2, 4, 8}) {
+    const std::string rest = std::to_string(8 * width) + "[]";
+    if (type == "s" + rest || type == "u" + rest) {
+      return width;
+    }
+  }
+  return parsed.elementsize;
+}
+
 bool looks_like_address(std::string_view name) {
   return name == "ip" || name == "call_site" || name.ends_with("_ip") || name.ends_with("addr") ||
          name.ends_with("address");
@@ -40,7 +52,7 @@ Field::Field(const tep_format_field& parsed)
     place_ = (parsed.flags & TEP_FIELD_IS_RELATIVE) != 0 ? Place::relative : Place::dynamic;
   }
   if ((parsed.flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC)) != 0) {
-    width_ = parsed.elementsize;
+    width_ = element_width(parsed);
     shape_ = width_ <= 1 && holds_text(type) ? Shape::text : Shape::array;
   }
   if (shape_ != Shape::text &&

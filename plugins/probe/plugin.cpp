@@ -39,7 +39,8 @@ class Probes {
            .at_return = latest_.at_return,
            .group = latest_.group.c_str(),
            .event = latest_.name.c_str()};
-    if (std::ranges::any_of(latest_.probes, [](const Event::Probe& probe) {
+    if (context.has(PHOST_PROBE_AS_TRACEPOINT) ||
+        std::ranges::any_of(latest_.probes, [](const Event::Probe& probe) {
           return !probe.fetches.empty() || probe.semaphore != 0;
         })) {
       out.tracepoint_group = private_.emplace_back(context, latest_).group().c_str();

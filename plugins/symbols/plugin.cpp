@@ -22,16 +22,6 @@ uint32_t resolve(void* instance, const phost_frame* frame, uint64_t time_ns, uin
   return 1;
 }
 
-phost_status find_function(void* instance, const char* object, const char* program,
-                           const char* function, const phost_function_site** sites, uint32_t* count,
-                           phost_error* error) {
-  return guard(error, [&] {
-    const auto found = self(instance).find_function(object, program, function);
-    *sites = found.data();
-    *count = found.size();
-  });
-}
-
 void build_id(void* instance, const phost_object* object, phost_build_id* out) try {
   *out = self(instance).build_id(*object);
 } catch (const std::exception&) {
@@ -42,7 +32,6 @@ constexpr phost_symbols table = {
     .size = sizeof(phost_symbols),
     .open = open_instance<Symbolizer>,
     .resolve = resolve,
-    .find_function = find_function,
     .build_id = build_id,
     .close = close_instance<Symbolizer>,
 };

@@ -5,9 +5,6 @@
 #include <elf-object/build_id.hpp>
 #include <elf-object/running_kernel.hpp>
 
-#include "debug-info/function_entries.hpp"
-#include "debug-info/library_search.hpp"
-
 namespace phost::symbols {
 
 std::span<const phost_location> Symbolizer::resolve(const phost_frame& frame, uint64_t time_ns,
@@ -55,25 +52,6 @@ Module* Symbolizer::module_of(const phost_object& object, unsigned word_size) {
     module = &modules_.emplace_back(host_, files_, object, std::move(file));
   }
   return place->second = module;
-}
-
-std::span<const phost_function_site> Symbolizer::find_function(const char* object,
-                                                               const char* program,
-                                                               const char* function) {
-  sites_.clear();
-  for (std::unique_ptr<elf::File>& file : find_object(object, program)) {
-    const char* path = names_.keep(file->path());
-    const phost_object found = {.size = sizeof(phost_object),
-                                .kind = PHOST_OBJECT_FILE,
-                                .path = path,
-                                .fd = -1,
-                                .root_fd = -1};
-    for (const uint64_t offset :
-         function_entries(Module(host_, files_, found, std::move(file)), function)) {
-      sites_.push_back({path, offset});
-    }
-  }
-  return sites_;
 }
 
 phost_build_id Symbolizer::build_id(const phost_object& object) const {

@@ -15,8 +15,6 @@ class Symbolizer {
   // Never empty, and valid until the next call.
   std::span<const phost_location> resolve(const phost_frame& frame, uint64_t time_ns,
                                           uint32_t detail);
-  std::span<const phost_function_site> find_function(const char* object, const char* program,
-                                                     const char* function);
   [[nodiscard]] phost_build_id build_id(const phost_object& object) const;
 
  private:
@@ -32,7 +30,6 @@ class Symbolizer {
   std::unordered_map<std::string, Module*> by_build_;
   std::unordered_map<const phost_object*, GeneratedCode> generated_;
   std::vector<phost_location> locations_;
-  std::vector<phost_function_site> sites_;
 };
 
 }  // namespace phost::symbols

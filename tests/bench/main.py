@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import probe_rows
 import record_rows
 import report_rows
 import stat_rows
@@ -15,6 +16,7 @@ from measure import Entrant, Row, measure, shell
 
 ROWS = [*trace_rows.ROWS, *record_rows.ROWS, *report_rows.ROWS, *symbol_rows.ROWS]
 ROWS += stat_rows.ROWS
+ROWS += probe_rows.ROWS
 
 
 def run_row(row: Row, folder: Path, runs: int) -> bool:

@@ -57,8 +57,8 @@ void for_each_call(Dwarf_Die& scope, bool direct, int depth, const Visit& visit)
 
 struct Index::Search {
   std::function<bool(Dwarf_Die&)> wants;
-  bool deep = true;       // look inside functions too
-  bool abstract = false;  // a wanted function was seen that is inlined somewhere
+  bool deep = true;                 // look inside functions too
+  std::vector<Dwarf_Off> abstract;  // the wanted entries that copies may refer to
   uint64_t split_base = 0;
   std::vector<Dwarf_Die> nest;
   std::vector<Instance> found;
@@ -76,15 +76,16 @@ std::string function_name(Dwarf_Die entry) {
   return demangle(name != nullptr ? name : "");
 }
 
-void Index::for_each_unit(const std::function<void(Dwarf_Die&, uint64_t)>& visit) {
+// libdw makes a record of each unit up to the one that it is asked for, so headers are read alone.
+std::vector<Index::Extent> Index::units() const {
+  std::vector<Extent> extents;
   size_t header_size = 0;
   for (Dwarf_Off at = 0, next = 0;
        dwarf_nextcu(info_.session(), at, &next, &header_size, nullptr, nullptr, nullptr) == 0;
        at = next) {
-    if (Dwarf_Die unit; dwarf_offdie(info_.session(), at + header_size, &unit) != nullptr) {
-      visit(unit, next);
-    }
+    extents.push_back({at + header_size, next});
   }
+  return extents;
 }
 
 void Index::search_unit(Dwarf_Die unit, Search& search) {
@@ -108,12 +109,17 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
       return;
     }
     if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
-      const std::vector<Dwarf_Die> outer = search.nest;
-      search.nest.resize(tag == DW_TAG_subprogram ? 0 : outer.size());
+      std::vector<Dwarf_Die> outer;
+      if (tag == DW_TAG_subprogram && !search.nest.empty()) {
+        outer.swap(search.nest);
+      }
       search.nest.push_back(entry);
       if (search.wants(entry)) {
         const uint64_t start = start_of(entry, search.split_base);
-        search.abstract |= start == 0 && dwarf_hasattr(&entry, DW_AT_declaration) == 0;
+        if (start == 0 && tag == DW_TAG_subprogram &&
+            dwarf_hasattr(&entry, DW_AT_declaration) == 0) {
+          search.abstract.push_back(dwarf_dieoffset(&entry));
+        }
         if (start != 0 && start_of(search.nest[0], search.split_base) != 0 &&
             !is_own_piece(search.nest)) {
           search.found.push_back({search.nest, search.split_base, start});
@@ -122,7 +128,10 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
       if (search.deep) {
         walk(entry, search, depth + 1);
       }
-      search.nest = outer;
+      search.nest.pop_back();
+      if (!outer.empty()) {
+        outer.swap(search.nest);
+      }
     } else if (tag == DW_TAG_namespace || tag == DW_TAG_module ||
                (search.deep &&
                 (is_block(tag) || tag == DW_TAG_structure_type || tag == DW_TAG_class_type))) {
@@ -163,24 +172,31 @@ std::vector<Instance> Index::named(const std::string& name) {
            (plain == name ||
             (is_mangled(name) ? name == name_of(entry) : scoped == function_name(entry)));
   };
-  const bool shared = glob || units_share_names(info_);
-  const auto mentions = shared ? std::nullopt : find_mentions(info_, plain);
-  for_each_unit([&](Dwarf_Die& unit, uint64_t end) {
-    if (mentions && std::ranges::lower_bound(*mentions, dwarf_dieoffset(&unit)) ==
-                        std::ranges::lower_bound(*mentions, end)) {
-      return;
+  Mentions mentions(info_, glob ? "" : plain);
+  std::vector<Extent> unread = units();
+  const auto read = [&](const Extent& extent) {
+    Dwarf_Die unit;
+    if (!mentions.any_within(extent.start, extent.end) ||
+        dwarf_offdie(info_.session(), extent.start, &unit) == nullptr) {
+      return false;
     }
     // Most units only declare the function, which their top level shows.
     const size_t earlier = search.found.size();
-    search.deep = shared;
-    search.abstract = false;
+    search.deep = glob || mentions.units_share();
+    search.abstract.clear();
     search_unit(unit, search);
-    if (search.abstract && !search.deep) {
+    for (const Dwarf_Off offset : search.abstract) {
+      mentions.add_references(offset);
+    }
+    if (!search.abstract.empty() && !search.deep) {
       search.found.resize(earlier);
       search.deep = true;
       search_unit(unit, search);
     }
-  });
+    return true;
+  };
+  while (std::erase_if(unread, read) != 0) {
+  }
   return std::move(search.found);
 }
 
@@ -190,15 +206,26 @@ std::vector<Instance> Index::declared_in(std::string_view file) {
     return dwarf_hasattr(&entry, DW_AT_declaration) == 0 &&
            same_file(declaration(entry).file, file);
   };
-  for_each_unit([&](Dwarf_Die& unit, uint64_t) {
-    LineTable& table = table_of(unit.cu, Keep::names);
+  const auto lists_file = [&](LineTable& table) {
     for (size_t i = 0; i < table.file_count(); ++i) {
       if (const char* path = table.path(i); path != nullptr && same_file(path, file)) {
-        return search_unit(unit, search);
+        return true;
       }
     }
-    tables_.erase({unit.cu, Keep::names});
-  });
+    return false;
+  };
+  for (const Extent& extent : units()) {
+    Dwarf_Die unit;
+    if (dwarf_offdie(info_.session(), extent.start, &unit) == nullptr) {
+      continue;
+    }
+    const bool known = tables_.contains({unit.cu, Keep::names});
+    if (lists_file(table_of(unit.cu, Keep::names))) {
+      search_unit(unit, search);
+    } else if (!known) {
+      tables_.erase({unit.cu, Keep::names});
+    }
+  }
   return std::move(search.found);
 }
 

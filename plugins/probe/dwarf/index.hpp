@@ -49,7 +49,12 @@ class Index {
  private:
   struct Search;
 
-  void for_each_unit(const std::function<void(Dwarf_Die& unit, uint64_t end)>& visit);
+  struct Extent {
+    Dwarf_Off start;  // of the unit's entry
+    Dwarf_Off end;
+  };
+
+  [[nodiscard]] std::vector<Extent> units() const;
   void search_unit(Dwarf_Die unit, Search& search);
   void walk(Dwarf_Die& parent, Search& search, int depth);
   bool is_own_piece(const std::vector<Dwarf_Die>& nest);

@@ -2,15 +2,31 @@
 #pragma once
 
 #include <debug-info/dwarf/debug_info.hpp>
+#include <set>
 
 namespace phost::probe {
 
-// Whether an entry may take its name from another unit, as after link-time optimisation or dwz.
-bool units_share_names(const symbols::DebugInfo& info);
+// Finds by their bytes the offsets in .debug_info at which something may stand.
+class Mentions {
+ public:
+  // Starts with where a name is spelled out or pointed to.
+  Mentions(const symbols::DebugInfo& info, std::string_view name);
 
-// The sorted offsets in .debug_info at which a name may be spelled out or pointed to. Nothing if
-// the bytes cannot tell.
-std::optional<std::vector<uint64_t>> find_mentions(const symbols::DebugInfo& info,
-                                                   std::string_view name);
+  // Whether a copy of a function may lie in another unit than the entry that names it, as after
+  // link-time optimisation or dwz.
+  [[nodiscard]] bool units_share() const { return units_share_; }
+  // Adds what refers from other units to the entry at an offset.
+  void add_references(uint64_t offset);
+  // Always true if the bytes cannot tell.
+  [[nodiscard]] bool any_within(uint64_t start, uint64_t end) const;
+
+ private:
+  void add_number(uint32_t number);
+
+  const symbols::DebugInfo& info_;
+  bool units_share_;
+  int searches_left_ = 12;  // more would take longer than reading every unit
+  std::set<uint64_t> offsets_;
+};
 
 }  // namespace phost::probe

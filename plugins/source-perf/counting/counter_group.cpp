@@ -32,11 +32,6 @@ Descriptor open_permitted(EventType& type, perf_event_attr attr, const Place& pl
 
 // A PMU outside the cores sees no tasks, so it counts all that happens.
 phost_target reach_of(const EventType& leader, phost_target target) {
-  if (leader.kind == PHOST_TYPE_PROBE && target.kind != PHOST_TARGET_SYSTEM) {
-    throw Error(PHOST_UNSUPPORTED,
-                fmt::format("the probe '{}' cannot follow a process's new threads", leader.label),
-                "count it with -a, or define it with 'phost probe', which makes it a tracepoint");
-  }
   if (leader.uncore) {
     target.kind = PHOST_TARGET_SYSTEM;
     target.cpus = {};
@@ -94,12 +89,6 @@ void CounterGroup::open_site(std::span<EventType* const> members, const Scope& s
       continue;
     }
     perf_event_attr attr = attr_for(*type, scope, task);
-    for (const ProbeSite& probe : type->sites) {
-      keep(sites_.emplace_back(empty), *type, cpu, scope.open_probe(*type, probe, attr, place));
-    }
-    if (type->kind == PHOST_TYPE_PROBE) {
-      continue;
-    }
     if (!site.events.empty()) {
       perf_event_attr follower = attr;
       follower.disabled = follower.enable_on_exec = 0;

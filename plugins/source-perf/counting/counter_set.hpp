@@ -9,7 +9,7 @@ namespace phost::perf {
 class CounterSet {
  public:
   explicit CounterSet(const phost_host& host)
-      : host_(host), sysfs_(sysfs_root(host)), resolver_(host) {}
+      : host_(host), sysfs_(sysfs_root(host)), resolver_(host, PHOST_PROBE_AS_TRACEPOINT) {}
 
   const std::vector<const phost_counter*>& add(const char* text, std::string_view filter);
   void prepare(const phost_counting& counting);

@@ -39,8 +39,10 @@ std::optional<TracepointName> ProbeFinder::select(const TracepointName& name, co
   if (!probes_) {
     probes_ = std::make_unique<Instance<phost_probes>>(host_, PHOST_PROBES_ID);
   }
-  const phost_probe_options options = {
-      .size = sizeof options, .object = in_kernel ? nullptr : object.c_str(), .program = program};
+  const phost_probe_options options = {.size = sizeof options,
+                                       .flags = flags_,
+                                       .object = in_kernel ? nullptr : object.c_str(),
+                                       .program = program};
   auto probe = sized<phost_prepared_probe>();
   check((*probes_)->prepare, probes_->get(), &options, definition_of(name).c_str(), &probe);
   type.label = name.name.find_first_of(" \t=") == std::string::npos

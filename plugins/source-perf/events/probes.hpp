@@ -14,7 +14,9 @@ namespace phost::perf {
 // Outlives the perf events of what it selects.
 class ProbeFinder {
  public:
-  ProbeFinder(const phost_host& host, std::string sysfs) : host_(host), sysfs_(std::move(sysfs)) {}
+  // `flags` holds PHOST_PROBE_* bits.
+  ProbeFinder(const phost_host& host, std::string sysfs, uint32_t flags)
+      : host_(host), sysfs_(std::move(sysfs)), flags_(flags) {}
 
   // probe:DEFINITION, probe_OBJECT:DEFINITION or sdt_PROVIDER:MARKER.
   static bool names_probe(std::string_view text);
@@ -27,6 +29,7 @@ class ProbeFinder {
  private:
   const phost_host& host_;
   std::string sysfs_;
+  uint32_t flags_;
   std::unique_ptr<Instance<phost_probes>> probes_;
 };
 

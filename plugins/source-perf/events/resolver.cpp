@@ -86,7 +86,8 @@ std::string sysfs_root(const phost_host& host) {
   return std::string(setting(host, "perf.sysfs", "/sys"));
 }
 
-Resolver::Resolver(const phost_host& host) : sysfs_(sysfs_root(host)), probes_(host, sysfs_) {}
+Resolver::Resolver(const phost_host& host, uint32_t probe_flags)
+    : sysfs_(sysfs_root(host)), probes_(host, sysfs_, probe_flags) {}
 
 EventTypes Resolver::select_counters(const std::string& name, const EventText& event) const {
   EventTypes types;

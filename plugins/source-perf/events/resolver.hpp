@@ -13,7 +13,7 @@ using EventTypes = std::vector<std::unique_ptr<EventType>>;
 
 class Resolver {
  public:
-  explicit Resolver(const phost_host& host);
+  explicit Resolver(const phost_host& host, uint32_t probe_flags = 0);
 
   // One list for each group that the kernel is to see, its leader first. A glob outside braces
   // gives several, and so does a hardware event on a processor with several kinds of core.

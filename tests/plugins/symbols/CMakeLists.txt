@@ -1,2 +1,2 @@
 phost_add_tests(symbols elf-object)
-add_dependencies(test-symbols symbolize)
+add_dependencies(test-symbols symbolize probe)

@@ -1,5 +1,7 @@
 #include "namer.hpp"
 
+#include <phost/draft/probes.h>
+
 #include <elf-object/file.hpp>
 #include <elf-object/regular_file.hpp>
 
@@ -75,14 +77,17 @@ std::string Namer::chain(const phost_object& object, const std::string& referenc
 
 std::vector<std::string> Namer::sites(const std::string& object, const std::string& program,
                                       const std::string& function) {
-  const phost_function_site* found = nullptr;
-  uint32_t count = 0;
   const std::string program_path = absolute(program);
-  check(symbols()->find_function, symbols().get(), object.c_str(),
-        program.empty() ? nullptr : program_path.c_str(), function.c_str(), &found, &count);
+  const phost_probe_options options = {.size = sizeof options,
+                                       .flags = PHOST_PROBE_NO_INLINES,
+                                       .object = object.c_str(),
+                                       .program = program.empty() ? nullptr : program_path.c_str()};
+  const Instance<phost_probes> probes(host(), PHOST_PROBES_ID);
+  auto found = sized<phost_prepared_probe>();
+  check(probes->prepare, probes.get(), &options, function.c_str(), &found);
   std::vector<std::string> texts;
-  for (const phost_function_site& site : std::span(found, count)) {
-    texts.push_back(site.path + ("+" + std::to_string(site.offset)));
+  for (const phost_probe_site& site : std::span(found.sites, found.site_count)) {
+    texts.push_back(site.name + ("+" + std::to_string(site.offset)));
   }
   return texts;
 }

@@ -35,7 +35,7 @@ class Namer : public Scratch {
   std::string chain(const phost_object& object, const std::string& reference,
                     const std::string& mark);
 
-  // Throws as the plugin does. Each site reads "PATH+OFFSET".
+  // Throws as the probe plugin does. Each site reads "PATH+OFFSET".
   std::vector<std::string> sites(const std::string& object, const std::string& program,
                                  const std::string& function);
 

@@ -22,15 +22,18 @@ enum {
   PHOST_PROBE_DRY_RUN = 1,
   PHOST_PROBE_FORCE = 2, /* number a name that is taken */
   PHOST_PROBE_NO_INLINES = 4,
-  PHOST_PROBE_EXTERNS = 8 /* show global variables too */
+  PHOST_PROBE_EXTERNS = 8,       /* show global variables too */
+  PHOST_PROBE_AS_TRACEPOINT = 16 /* for `prepare`: one that threads can inherit */
 };
 
 /* Any string may be null. */
 typedef struct phost_probe_options {
   uint32_t size;
   uint32_t flags;
-  const char* object;  /* as for phost_symbols.find_function; null for the kernel */
-  const char* program; /* likewise */
+  /* A path, or a short name such as "libc" for `program` itself or a library that it or the system
+   * has. Null for the kernel. */
+  const char* object;
+  const char* program;
   const char* module;
   const char* vmlinux;
   const char* source_folder;

@@ -1,4 +1,4 @@
-/* Names: from a frame to its function, inlined callees, file and line, and back. */
+/* Names: from a frame to its function, inlined callees, file and line. */
 #ifndef PHOST_DRAFT_SYMBOLS_H
 #define PHOST_DRAFT_SYMBOLS_H
 
@@ -19,12 +19,6 @@ typedef struct phost_location {
   uint32_t inlined;       /* 1 for all but the last location of a frame */
 } phost_location;
 
-/* Where a probe on a function's entry goes. */
-typedef struct phost_function_site {
-  const char* path; /* lives until the instance closes */
-  uint64_t offset;  /* in that file */
-} phost_function_site;
-
 /* An instance is used by one thread at a time. */
 typedef struct phost_symbols {
   uint32_t size;
@@ -35,12 +29,6 @@ typedef struct phost_symbols {
    * others. `detail` holds PHOST_RESOLVE_* bits. */
   uint32_t (*resolve)(void* instance, const phost_frame* frame, uint64_t time_ns, uint32_t detail,
                       phost_location* out, uint32_t capacity);
-  /* Finds the entries of a function. `object` is a path, or a short name such as "libc" for
-   * `program` itself or a library that it or the system has; `program` may be null. The sites
-   * live until the next call. */
-  phost_status (*find_function)(void* instance, const char* object, const char* program,
-                                const char* function, const phost_function_site** sites,
-                                uint32_t* count, phost_error* error);
   /* Reads the build-id of the file that stands for an object. Its length is 0 if there is none. */
   void (*build_id)(void* instance, const phost_object* object, phost_build_id* out);
   void (*close)(void* instance);

@@ -1,0 +1,2 @@
+phost_add_tests(probe)
+add_dependencies(test-probe phost-plugins)
