@@ -1,6 +1,7 @@
 #include "field.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include "traceevent.hpp"
 
