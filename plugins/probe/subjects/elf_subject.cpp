@@ -255,6 +255,12 @@ std::vector<Site> ElfSubject::marker_sites(const Point& point) {
         site && matches(point.provider, marker.provider) && matches(point.marker, marker.name)) {
       site->group = as_identifier("sdt_" + marker.provider, longest_group);
       site->semaphore = marker.semaphore != 0 ? image_.offset_of(marker.semaphore).value_or(0) : 0;
+      if (is_shadowed(module_.file(), marker.semaphore)) {
+        context_.note(
+            fmt::format("the kernel cannot raise the semaphore of {} in a process that starts "
+                        "later; attach with -p, or link {} with -z separate-loadable-segments",
+                        marker.name, object_.path));
+      }
       site->variables = [this, marker] { return marker_variables(image_, marker); };
       sites.push_back(std::move(*site));
     }

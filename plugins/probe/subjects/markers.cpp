@@ -78,6 +78,16 @@ std::vector<Marker> read_markers(const elf::File& file) {
   return markers;
 }
 
+bool is_shadowed(const elf::File& file, uint64_t semaphore) {
+  const uint64_t page = ::sysconf(_SC_PAGESIZE);
+  const uint64_t offset = file.offset_of(semaphore).value_or(0);
+  return std::ranges::any_of(file.segments(), [&](const GElf_Phdr& segment) {
+    return segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0 &&
+           segment.p_vaddr + segment.p_memsz <= semaphore &&
+           (segment.p_offset + segment.p_filesz - 1) / page == offset / page;
+  });
+}
+
 std::vector<Variable> marker_variables(Image& image, const Marker& marker) {
   // Each is SIZE@OPERAND, and an operand can hold a space after a comma.
   std::vector<std::string> operands;

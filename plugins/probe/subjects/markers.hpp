@@ -16,6 +16,10 @@ struct Marker {
 
 std::vector<Marker> read_markers(const elf::File& file);
 
+// The kernel raises a semaphore in the first writable mapping of its page. lld lets two segments
+// share a page of the file, and while a program starts, that can be the wrong one.
+bool is_shadowed(const elf::File& file, uint64_t semaphore);
+
 // arg1, arg2 and so on. The image outlives them.
 std::vector<Variable> marker_variables(Image& image, const Marker& marker);
 

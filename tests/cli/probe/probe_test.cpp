@@ -42,23 +42,28 @@ class Shop : public Scratch {
 
 TEST_CASE("variables have the values that the program gives them") {
   SKIP_UNLESS(can_probe(), "needs root and uprobes");
-  const std::string compile = GENERATE("gcc -O0 -g", "gcc -O2 -g", "gcc -O2 -gdwarf-4 -no-pie",
-                                       "clang -O0 -g", "clang -O2 -g -fuse-ld=lld");
+  const std::string compile =
+      GENERATE("gcc -O0 -g", "gcc -O2 -g", "gcc -O2 -gdwarf-4 -no-pie", "clang -O0 -g",
+               "clang -O2 -g -fuse-ld=lld -Wl,-z,separate-loadable-segments");
   INFO(compile);
   CHECK(
       Shop(compile).lines(R"sh(
     trace -e 'probe_shop:sell item->name:string item->id count item->tag.code item->tag.high total' \
       -e 'probe_shop:line=shop.c:33 price other=item->next->name:string item->sizes[1]' \
       -e 'probe_shop:twice:1 amount,sdt_shop:sold name=arg1:string arg2 arg3' \
-      -e 'probe_shop:after%return $retval->id' ./shop
+      -e 'probe_shop:after%return $retval->id' ./shop | LC_ALL=C sort
     kept)sh") ==
       Lines{
-          R"(["probe_shop:sell",{"name":"apple","id":-1,"count":3,"code":"ab","high":300,"total":7}])",
-          R"(["probe_shop:twice_L1",{"amount":3}])",
+          R"(["probe_shop:after__return",{"id":2}])",
           R"(["probe_shop:line",{"price":5,"other":"pear","sizes":[4,5,-6]}])",
-          R"(["probe_shop:twice_L1",{"amount":-1}])",
-          R"(["sdt_shop:sold",{"name":"apple","arg2":3,"arg3":-5}])",
-          R"(["probe_shop:after__return",{"id":2}])"});
+          R"(["probe_shop:sell",{"name":"apple","id":-1,"count":3,"code":"ab","high":300,"total":7}])",
+          R"(["probe_shop:twice_L1",{"amount":-1}])", R"(["probe_shop:twice_L1",{"amount":3}])",
+          R"(["sdt_shop:sold",{"name":"apple","arg2":3,"arg3":-5}])"});
+}
+
+TEST_CASE("a semaphore that the kernel cannot raise is reported") {
+  const Shop shop("clang -O2 -fuse-ld=lld");
+  CHECK_THAT(shop.run("phost probe -x ./shop -D %sold").err, Catch::Contains("separate-loadable"));
 }
 
 TEST_CASE("a definition works in record and stat, with terms, and in a path with a space") {

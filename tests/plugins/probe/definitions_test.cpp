@@ -1,6 +1,7 @@
 // From definitions to the kernel's syntax. Nothing here adds a probe.
 #include <phost/draft/probes.h>
 
+#include <map>
 #include <phost/cxx/plugin.hpp>
 #include <random>
 
