@@ -62,6 +62,15 @@ struct Index::Search {
   uint64_t split_base = 0;
   std::vector<Dwarf_Die> nest;
   std::vector<Instance> found;
+  const Mentions* guide = nullptr;  // tells where to look inside all the same
+
+  [[nodiscard]] bool enters(Dwarf_Die& entry) const {
+    Dwarf_Die next;
+    return deep || (guide->can_tell() &&
+                    guide->any_within(dwarf_dieoffset(&entry), dwarf_siblingof(&entry, &next) == 0
+                                                                   ? dwarf_dieoffset(&next)
+                                                                   : UINT64_MAX));
+  }
 };
 
 bool Instance::covers(Dwarf_Die scope, uint64_t address) const {
@@ -125,7 +134,7 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
           search.found.push_back({search.nest, search.split_base, start});
         }
       }
-      if (search.deep) {
+      if (search.enters(entry)) {
         walk(entry, search, depth + 1);
       }
       search.nest.pop_back();
@@ -133,8 +142,8 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
         outer.swap(search.nest);
       }
     } else if (tag == DW_TAG_namespace || tag == DW_TAG_module ||
-               (search.deep &&
-                (is_block(tag) || tag == DW_TAG_structure_type || tag == DW_TAG_class_type))) {
+               ((is_block(tag) || tag == DW_TAG_structure_type || tag == DW_TAG_class_type) &&
+                search.enters(entry))) {
       walk(entry, search, depth + 1);
     }
   });
@@ -173,29 +182,30 @@ std::vector<Instance> Index::named(const std::string& name) {
             (is_mangled(name) ? name == name_of(entry) : scoped == function_name(entry)));
   };
   Mentions mentions(info_, glob ? "" : plain);
-  std::vector<Extent> unread = units();
-  const auto read = [&](const Extent& extent) {
-    Dwarf_Die unit;
-    if (!mentions.any_within(extent.start, extent.end) ||
-        dwarf_offdie(info_.session(), extent.start, &unit) == nullptr) {
-      return false;
-    }
-    // Most units only declare the function, which their top level shows.
-    const size_t earlier = search.found.size();
-    search.deep = glob || mentions.units_share();
-    search.abstract.clear();
-    search_unit(unit, search);
-    for (const Dwarf_Off offset : search.abstract) {
-      mentions.add_references(offset);
-    }
-    if (!search.abstract.empty() && !search.deep) {
-      search.found.resize(earlier);
-      search.deep = true;
+  search.guide = &mentions;
+  const std::vector<Extent> extents = units();
+  for (bool learnt = true; std::exchange(learnt, false);) {
+    search.found.clear();
+    for (const Extent& extent : extents) {
+      Dwarf_Die unit;
+      if (!mentions.any_within(extent.start, extent.end) ||
+          dwarf_offdie(info_.session(), extent.start, &unit) == nullptr) {
+        continue;
+      }
+      // Most units only declare the function, which their top level shows.
+      const size_t earlier = search.found.size();
+      search.deep = glob || (mentions.units_share() && !mentions.can_tell());
+      search.abstract.clear();
       search_unit(unit, search);
+      if (!search.abstract.empty() && !search.deep) {
+        search.found.resize(earlier);
+        search.deep = true;
+        search_unit(unit, search);
+      }
+      for (const Dwarf_Off offset : search.abstract) {
+        learnt |= mentions.add_references(offset);
+      }
     }
-    return true;
-  };
-  while (std::erase_if(unread, read) != 0) {
   }
   return std::move(search.found);
 }

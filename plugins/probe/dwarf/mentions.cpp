@@ -59,14 +59,16 @@ void Mentions::add_number(uint32_t number) {
   }
 }
 
-void Mentions::add_references(uint64_t offset) {
-  if (units_share_) {
+bool Mentions::add_references(uint64_t offset) {
+  const bool is_new = units_share_ && can_tell() && referents_.insert(offset).second;
+  if (is_new) {
     add_number(offset);
   }
+  return is_new;
 }
 
 bool Mentions::any_within(uint64_t start, uint64_t end) const {
-  return searches_left_ < 0 || offsets_.lower_bound(start) != offsets_.lower_bound(end);
+  return !can_tell() || offsets_.lower_bound(start) != offsets_.lower_bound(end);
 }
 
 }  // namespace phost::probe

@@ -15,8 +15,9 @@ class Mentions {
   // Whether a copy of a function may lie in another unit than the entry that names it, as after
   // link-time optimisation or dwz.
   [[nodiscard]] bool units_share() const { return units_share_; }
-  // Adds what refers from other units to the entry at an offset.
-  void add_references(uint64_t offset);
+  // Adds what refers from other units to the entry at an offset. False if that is no news.
+  bool add_references(uint64_t offset);
+  [[nodiscard]] bool can_tell() const { return searches_left_ >= 0; }
   // Always true if the bytes cannot tell.
   [[nodiscard]] bool any_within(uint64_t start, uint64_t end) const;
 
@@ -26,6 +27,7 @@ class Mentions {
   const symbols::DebugInfo& info_;
   bool units_share_;
   int searches_left_ = 12;  // more would take longer than reading every unit
+  std::set<uint64_t> referents_;
   std::set<uint64_t> offsets_;
 };
 

@@ -48,7 +48,8 @@ class Builder {
   }
 
   std::string field_name(const Argument& argument) {
-    std::string stem = argument.variable;
+    // As in perf, "path:string" is called path_string, and "file->path:string" is called path.
+    std::string stem = argument.variable + (argument.type.empty() ? "" : "_" + argument.type);
     for (const Step& step : argument.steps) {
       stem = step.member.empty() ? stem : step.member;
     }
@@ -135,7 +136,10 @@ class Builder {
         // A marker's unsigned operands are counts more often than they are addresses.
         const char* type = point_.marker.empty() || variable.type().is_signed ? "" : "u";
         try {
-          if (!add({.text = variable.name, .variable = variable.name, .type = type})) {
+          if (!add({.text = variable.name,
+                    .name = as_identifier(variable.name, longest_field_stem),
+                    .variable = variable.name,
+                    .type = type})) {
             throw bad_probe("a probe cannot read it here");
           }
         } catch (const Error& error) {

@@ -81,14 +81,14 @@ TEST_CASE("sites and fetches are the ones that perf finds") {
     CHECK(shop.translate(definition) == theirs);
   }
   CHECK(shop.ask(PHOST_PROBE_VARIABLES, "sell:2") == shop.perf("-V sell:2"));
-  CHECK(shop.ask(PHOST_PROBE_FUNCTIONS, "[as]*&!*_*") == shop.perf("-F '[as]*&!*_*'"));
+  CHECK(shop.ask(PHOST_PROBE_FUNCTIONS, "after|se*&!*_*") == shop.perf("-F 'after|se*&!*_*'"));
   const Lines source = shop.ask(PHOST_PROBE_LINES, "sell:2+2");
   CHECK(source == shop.perf("-L sell:2+2"));
   CHECK(source.size() == 3);
 }
 
 TEST_CASE("a debug kernel's probes count from _text") {
-  Shop shop("gcc -O2 -g -no-pie -Wl,--defsym=_text=_start,--defsym=_stext=_start");
+  Shop shop("gcc -O2 -g -no-pie '-Wl,--defsym=_text=ADDR(.text)'");
   shop.as_kernel = true;
   const std::string line = shop.translate("name=sell:2 path=item->name:string total").at(0);
   const Lines expected = lines_of(shop.output(R"sh(
