@@ -34,6 +34,12 @@ std::string unscoped(const std::string& name) {
   return name.substr(start);
 }
 
+// After link-time optimisation, a callee that is only declared has a copy of its declaration.
+bool is_declaration(Dwarf_Die& entry) {
+  Dwarf_Die origin = referent_of(entry, DW_AT_abstract_origin).value_or(entry);
+  return dwarf_hasattr(&origin, DW_AT_declaration) != 0;
+}
+
 bool is_closure(Dwarf_Die& entry) {
   const char* name = text_of(entry, DW_AT_name);
   return name == nullptr || name[0] == '{' || std::string_view(name).starts_with("operator()");
@@ -125,8 +131,7 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
       search.nest.push_back(entry);
       if (search.wants(entry)) {
         const uint64_t start = start_of(entry, search.split_base);
-        if (start == 0 && tag == DW_TAG_subprogram &&
-            dwarf_hasattr(&entry, DW_AT_declaration) == 0) {
+        if (start == 0 && tag == DW_TAG_subprogram && !is_declaration(entry)) {
           search.abstract.push_back(dwarf_dieoffset(&entry));
         }
         if (start != 0 && start_of(search.nest[0], search.split_base) != 0 &&
@@ -213,8 +218,7 @@ std::vector<Instance> Index::named(const std::string& name) {
 std::vector<Instance> Index::declared_in(std::string_view file) {
   Search search;
   search.wants = [&](Dwarf_Die& entry) {
-    return dwarf_hasattr(&entry, DW_AT_declaration) == 0 &&
-           same_file(declaration(entry).file, file);
+    return !is_declaration(entry) && same_file(declaration(entry).file, file);
   };
   const auto lists_file = [&](LineTable& table) {
     for (size_t i = 0; i < table.file_count(); ++i) {

@@ -4,7 +4,7 @@
 test_a_kernel_probe_prints_a_path_and_leaves_nothing() {
   # shellcheck disable=SC2016  # $retval is the probe's
   phost trace --format json -o out \
-    -e 'vfs_getname=getname_flags%return pathname=$retval->name:string' \
+    -e 'vfs_getname=getname%return pathname=$retval->name:string' \
     -e 'probe:do_filp_open dfd pathname->name:string' -e probe:vfs_statx cat /etc/passwd >/dev/null
   jq -c 'select(any(.args[]; . == "/etc/passwd")) | [.name, .args]' out | prints \
     '["probe:vfs_getname",{"pathname":"/etc/passwd"}]
