@@ -64,7 +64,7 @@ void for_each_call(Dwarf_Die& scope, bool direct, int depth, const Visit& visit)
 struct Index::Search {
   std::function<bool(Dwarf_Die&)> wants;
   bool deep = true;                 // look inside functions too
-  std::vector<Dwarf_Off> abstract;  // the wanted entries that copies may refer to
+  std::vector<Dwarf_Die> abstract;  // the wanted entries that copies may refer to
   uint64_t split_base = 0;
   std::vector<Dwarf_Die> nest;
   std::vector<Instance> found;
@@ -132,7 +132,7 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
       if (search.wants(entry)) {
         const uint64_t start = start_of(entry, search.split_base);
         if (start == 0 && tag == DW_TAG_subprogram && !is_declaration(entry)) {
-          search.abstract.push_back(dwarf_dieoffset(&entry));
+          search.abstract.push_back(entry);
         }
         if (start != 0 && start_of(search.nest[0], search.split_base) != 0 &&
             !is_own_piece(search.nest)) {
@@ -207,8 +207,12 @@ std::vector<Instance> Index::named(const std::string& name) {
         search.deep = true;
         search_unit(unit, search);
       }
-      for (const Dwarf_Off offset : search.abstract) {
-        learnt |= mentions.add_references(offset);
+      for (Dwarf_Die& entry : search.abstract) {
+        // A unit's stand-in for another's entry serves that unit alone, unless dwz has shared it.
+        if (dwarf_hasattr(&entry, DW_AT_abstract_origin) == 0 ||
+            dwarf_tag(&unit) == DW_TAG_partial_unit) {
+          learnt |= mentions.add_references(dwarf_dieoffset(&entry));
+        }
       }
     }
   }

@@ -32,7 +32,8 @@ constexpr int deepest_record = 16;
 void flatten(const Type& record, uint64_t bit_offset, int depth, int& budget,
              std::vector<Member>& out) {
   std::vector<Member> members = record.members();
-  std::ranges::stable_partition(members, [](const Member& member) { return !member.name.empty(); });
+  std::stable_partition(members.begin(), members.end(),
+                        [](const Member& member) { return !member.name.empty(); });
   for (Member& member : members) {
     member.bit_offset += bit_offset;
     if (!member.name.empty()) {
