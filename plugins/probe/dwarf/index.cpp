@@ -40,6 +40,21 @@ bool is_declaration(Dwarf_Die& entry) {
   return dwarf_hasattr(&origin, DW_AT_declaration) != 0;
 }
 
+// gcc gives a static function no mangled name, so its scope has to be found around its declaration.
+std::string name_in_scopes(Dwarf_Die entry) {
+  entry = referent_of(entry, DW_AT_specification).value_or(entry);
+  Dwarf_Die* scopes = nullptr;
+  const int count = dwarf_getscopes_die(&entry, &scopes);
+  const std::unique_ptr<Dwarf_Die, decltype(&free)> owned(scopes, free);
+  std::string name;
+  for (int i = count - 2; i >= 0; --i) {  // the last is the unit
+    if (const char* part = text_of(scopes[i], DW_AT_name)) {
+      name.append(name.empty() ? "" : "::").append(part);
+    }
+  }
+  return name;
+}
+
 bool is_closure(Dwarf_Die& entry) {
   const char* name = text_of(entry, DW_AT_name);
   return name == nullptr || name[0] == '{' || std::string_view(name).starts_with("operator()");
@@ -176,15 +191,22 @@ std::vector<Instance> Index::named(const std::string& name) {
   const bool glob = is_glob(name);
   const std::string scoped = demangle(name);
   const std::string plain = unscoped(scoped);
+  std::unordered_map<void*, std::string> static_names;  // by entry
   Search search;
   search.wants = [&](Dwarf_Die& entry) {
     if (glob) {
       return matches(name, function_name(entry));
     }
     const char* own = text_of(entry, DW_AT_name);
-    return own != nullptr && plain == own &&
-           (plain == name ||
-            (is_mangled(name) ? name == name_of(entry) : scoped == function_name(entry)));
+    if (own == nullptr || plain != own || plain == name) {
+      return own != nullptr && plain == own;
+    }
+    if (is_mangled(name) || is_mangled(name_of(entry))) {
+      return is_mangled(name) ? name == name_of(entry) : scoped == function_name(entry);
+    }
+    const Dwarf_Die origin = referent_of(entry, DW_AT_abstract_origin).value_or(entry);
+    std::string& known = static_names[origin.addr];
+    return scoped == (known.empty() ? known = name_in_scopes(origin) : known);
   };
   Mentions mentions(info_, glob ? "" : plain);
   search.guide = &mentions;

@@ -107,7 +107,10 @@ std::vector<Site> RunningKernel::sites(const Point& point, bool /*for_variables*
         glob ? matches(point.function, std::string(name))
              : name.starts_with(point.function) && source_name(name) == point.function;
     if (named && !glob && name.find(".part.") != std::string_view::npos) {
-      context_.note(fmt::format("the compiler has split {}, so the probe misses the callers that inlined its head; the kernel's debug package would show them", point.function));
+      context_.note(
+          fmt::format("the compiler has split {}, so the probe misses the callers that inlined its "
+                      "head; the kernel's debug package would show them",
+                      point.function));
     }
     if ((name == point.function || (named && !symbols::is_piece(name))) && is_function(line) &&
         (module.empty() || line.symbol.module == module)) {

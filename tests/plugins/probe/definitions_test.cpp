@@ -114,6 +114,25 @@ TEST_CASE("every inlined call is found, however the DWARF is laid out") {
   CHECK_THAT(shop.failure("twice%return").what(), Catch::Contains("no return"));
 }
 
+TEST_CASE("C++ names are matched with their scopes, and bases' members are found") {
+  const Shop shop;
+  shop.write("a.cpp", R"(
+    #define INLINE inline __attribute__((always_inline))
+    namespace ns {
+    struct Base { long unused, held; };
+    struct Box : Base { INLINE long get() const { asm volatile(""); return held; } };
+    static INLINE void mark() { asm volatile("nop"); }
+    }
+    namespace other { static INLINE void mark() { asm volatile("nop"); } }
+    long use(ns::Box& box) { ns::mark(); other::mark(); other::mark(); return box.get(); })");
+  shop.output("g++ -O1 -g -shared a.cpp -o shop");
+  CHECK(shop.translate("ns::mark").size() == 1);
+  CHECK(shop.translate("other::mark").size() == 2);
+  CHECK(shop.translate("mark").size() == 3);
+  CHECK_THAT(shop.translate("ns::Box::get this->held").at(0),
+             Catch::Matches(R"(.* held=\+8\(%\w+\):s64)"));
+}
+
 TEST_CASE("bad definitions get a cause") {
   const Shop shop;
   const std::pair<const char*, const char*> cases[] = {
