@@ -142,7 +142,7 @@ Point parse_point(std::string_view text) {
 }
 
 std::string take_identifier(std::string_view& text, const char* what) {
-  const std::string name(text.substr(0, identifier_length(text)));
+  std::string name(text.substr(0, identifier_length(text)));
   if (name.empty()) {
     throw bad_probe(fmt::format("expected {} at '{}'", what, text));
   }
