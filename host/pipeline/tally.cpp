@@ -67,9 +67,10 @@ std::vector<std::string> Tally::summary() const {
   constexpr size_t most_reasons = 3;
   std::vector<std::string> lines;
   if (lost_ != 0) {
-    lines.push_back(fmt::format(
-        "{} events were lost in capture; take fewer, or give the kernel a larger buffer with -m",
-        lost_));
+    lines.push_back(
+        fmt::format("{} events were lost while they were captured; next time capture fewer, or "
+                    "give the kernel a larger buffer with -m",
+                    lost_));
   }
   if (incomplete_ == 0) {
     return lines;
