@@ -14,8 +14,10 @@ void allow_for_realigned_epilogue(const Rule& rule, const phost_abi& abi, const 
                                   Registers& caller) {
   const uint32_t fp = abi.frames->frame_pointer;
   const unsigned sp = abi.stack_pointer;
-  if (!rule.cfa.empty() || !callee.has(fp) ||
-      std::ranges::find(rule.computed, fp, &Rule::Computed::number) == rule.computed.end() ||
+  const auto loads_fp = [&](const Rule::Computed& computed) {
+    return computed.number == fp && computed.value.size() > 1;
+  };
+  if (!rule.cfa.empty() || !callee.has(fp) || std::ranges::none_of(rule.computed, loads_fp) ||
       (callee.value[fp] >= callee.value[sp] && callee.value[fp] < caller.value[sp])) {
     return;
   }

@@ -29,6 +29,13 @@ void recognize(const phost_code_site* site, phost_frame_rule* rule) {
       describe_signal(*rule);
     }
   }
+  // makecontext plants a return address where glibc tests for a linked context.
+  const uint32_t first = word_at(*site, site->position);
+  const uint64_t start = site->position + (nop(first) || bti_c(first) ? 4 : 0);
+  if (is_return(*site) && frames.follows_call(site) == 0 && mov_x0_x19(word_at(*site, start)) &&
+      cbnz_x0(word_at(*site, start + 4))) {
+    rule->kind = PHOST_RULE_OUTERMOST;
+  }
 }
 
 // How many bytes an instruction shortly before `position` pushed along with the link register.

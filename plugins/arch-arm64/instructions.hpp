@@ -21,6 +21,9 @@ constexpr Pattern any_register_branch{0xd6000000, 0xfe000000};
 constexpr Pattern any_branch_or_system{0x14000000, 0x1c000000};
 constexpr Pattern bti_c{0xd503245f};
 constexpr Pattern sign_lr{0xd503233f, 0xffffffbf};  // paciasp or pacibsp
+constexpr Pattern nop{0xd503201f};
+constexpr Pattern mov_x0_x19{0xaa1303e0};
+constexpr Pattern cbnz_x0{0xb5000000, 0xff00001f};
 constexpr Pattern svc{0xd4000001};
 constexpr Pattern mov_x8_sigreturn{0xd2801168};
 constexpr Pattern push_with_lr{0xa9a07be0, 0xffe07fe0};  // stp xN, x30, [sp, #-N]!

@@ -20,6 +20,7 @@ struct View {
   ObjectCode& code;
   uint64_t instruction;
   uint64_t bias;  // a mapped address minus the linked one
+  bool has_link_register;
   unw_dyn_info_t table{};
   bool missed_memory = false;
 };
@@ -82,10 +83,12 @@ int read_memory(unw_addr_space_t, unw_word_t address, unw_word_t* value, int wri
 int read_register(unw_addr_space_t, unw_regnum_t number, unw_word_t* value, int write,
                   void* argument) {
   const View& view = *static_cast<View*>(argument);
-  if (write != 0 || (number != UNW_REG_IP && !view.registers.has(number))) {
+  // UNW_REG_IP can name a link register. The program counter then follows the general registers.
+  const bool is_pc = number == (view.has_link_register ? PHOST_MAX_REGISTERS : int{UNW_REG_IP});
+  if (write != 0 || (!is_pc && !view.registers.has(number))) {
     return -UNW_EBADREG;
   }
-  *value = number == UNW_REG_IP ? view.instruction : view.registers.value[number];
+  *value = is_pc ? view.instruction : view.registers.value[number];
   return 0;
 }
 
@@ -120,7 +123,12 @@ class LibunwindEngine : public Engine {
     ObjectCode& code = place.object->code();
     const uint64_t linked = code.file()->address_of(place.offset() - back).value_or(0);
     const Registers callee = registers;
-    View view{stack, callee, code, place.address - back, place.address - back - linked};
+    View view{stack,
+              callee,
+              code,
+              place.address - back,
+              place.address - back - linked,
+              native_->frames->link_register != 0};
     if (!find_search_table(view, *place.mapping)) {
       return std::nullopt;
     }

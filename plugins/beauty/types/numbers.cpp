@@ -76,6 +76,13 @@ const Type& bit_fields(Parser& parser) {
   });
 }
 
+// What a 32-bit member of a 64-bit union holds.
+const Type& first_half(Parser& parser) {
+  return changing(parser, [](const Value& value, const Context& context) {
+    return context.call.abi->big_endian != 0 ? value.number >> 32 : value.number & UINT32_MAX;
+  });
+}
+
 const Type& sized(Parser& parser) {
   const auto size = static_cast<uint32_t>(parser.constant());
   const Type& inner = parser.type();
@@ -120,6 +127,7 @@ constexpr Builtin builtins[] = {
     {"bit_range", bit_range},
     {"network_order", network_order},
     {"bit_fields", bit_fields},
+    {"first_half", first_half},
     {"sized", sized},
     {"position", position},
 };

@@ -15,7 +15,8 @@ test_frames_are_those_that_perf_finds() {
   perf record -q -N --no-bpf-event -e probe_shapes:mark --call-graph dwarf,16384 -o perf.data ./shapes
   perf probe -q -d probe_shapes:mark
   umount /sys/kernel/tracing
-  offsets_by_perf perf.data >perf.txt
+  # Past the signal frames of the fifth and sixth shapes, perf can stop short or invent frames.
+  offsets_by_perf perf.data | sed -E '5,6s/^(\S+ \S+ \S+).*/\1/' >perf.txt
   offsets_by_phost perf.data >phost.txt
   local theirs ours i whole=0
   set +x
@@ -27,6 +28,5 @@ test_frames_are_those_that_perf_finds() {
     done
     ((${#theirs[@]} != ${#ours[@]} || ++whole))
   done 3<perf.txt 4<phost.txt
-  # Of the eight shapes, perf can stop short in the two with a signal frame.
-  ((whole >= 6))
+  ((whole == 6))
 }

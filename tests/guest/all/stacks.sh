@@ -4,6 +4,10 @@
 before() {
   local signing=()
   [[ ${arch:?} != arm64 ]] || signing=(-mbranch-protection=standard)
+  compile calls -Wno-unused-result
+  compile shapes
+  mkdir -p unsigned
+  mv shapes unsigned
   compile shapes -fno-omit-frame-pointer "${signing[@]}"
 }
 
@@ -34,13 +38,14 @@ test_ptrace_stacks_are_whole() {
   own_frames ptrace.json | prints "$expected"
 }
 
+# libunwind 1.6 knows nothing of signed return addresses.
 test_libunwind_finds_the_same_stacks() {
-  json_trace ptrace libunwind.json -g --unwind-style libunwind -e faccessat ./shapes
+  json_trace ptrace libunwind.json -g --unwind-style libunwind -e faccessat unsigned/shapes
   own_frames libunwind.json | prints "$expected"
 }
 
 test_every_call_from_the_first_on_has_a_whole_stack() {
-  json_trace bpf all.json -g ./shapes
+  json_trace bpf all.json -g ./calls
   jq -rs 'map(select(.type == "syscall" and .name != "execve")) |
     length > 30, (map(.stack_end) | unique[])' all.json | prints $'true\ncomplete'
 }

@@ -41,8 +41,7 @@ test_calls_are_counted_in_the_kernel() {
 # s390x's C library makes it through socketcall.
 test_a_socket_call_is_chosen_by_its_own_name() {
   phost trace --format strace -e bind -o bind.txt ./calls
-  grep -o '[a-z]*(' bind.txt | head -n 1 | prints 'bind('
-  [[ $(wc -l <bind.txt) == 1 ]]
+  sed -nE 's/^[0-9 ]*(\w+)\(.*/\1/p' bind.txt | prints bind
   json_trace bpf binds.json -s -e bind ./calls
   jq .calls binds.json | prints 1
 }
