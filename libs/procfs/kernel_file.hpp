@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

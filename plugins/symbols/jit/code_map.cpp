@@ -17,7 +17,7 @@ const CodeMap::Function* CodeMap::find(uint64_t address, uint64_t time_ns) const
     for (auto next = entries.upper_bound(address); next != entries.begin();) {
       const Entry& entry = (--next)->second;
       const uint64_t distance = address - entry.function.start;
-      if (std::bit_width(distance) > width) {
+      if (static_cast<unsigned>(std::bit_width(distance)) > width) {
         break;
       }
       if (distance >= entry.function.size) {
