@@ -4,7 +4,7 @@
 # Clones the project afresh, installs what it needs to build, and enters it.
 check_out() {
   apt-get -qq update
-  apt-get -qq install -y git ccache "$@" >/dev/null
+  apt-get -qq install -y git ccache >/dev/null
   rm -rf /srv/work
   git clone -q file:///srv/phost.git /srv/work/phost
   cd /srv/work/phost || exit
