@@ -32,7 +32,7 @@ try_main_job() {
     expect '"/etc/passwd"' "${trace[@]}"
     expect __libc_start_main "${trace[@]}"
   done
-  "$1" record -g -e task-clock sh -c 'head -c 100M /dev/zero | md5sum'
-  expect md5sum "$1" report --stdio
-  expect '<html' "$1" data convert --to flamegraph
+  "$1" record -o perf.data -g -e task-clock sh -c 'head -c 100M /dev/zero | md5sum'
+  expect md5sum "$1" report -i perf.data --stdio
+  expect '<html' "$1" data convert -i perf.data --to flamegraph
 }
