@@ -87,7 +87,7 @@ std::vector<Setting> changes(const Folder& folder, const std::vector<Setting>& w
   return needed;
 }
 
-void apply(const Folder& folder, const std::vector<Setting>& settings) {
+void write_settings(const Folder& folder, const std::vector<Setting>& settings) {
   for (const Setting& setting : settings) {
     folder.set(setting.control, setting.value);
   }
@@ -129,7 +129,7 @@ bool Session::take_instance(const Settings& settings) {
   std::vector<Setting> wanted = settings.shared;
   std::ranges::for_each(wanted, [](Setting& setting) { setting.optional = true; });
   wanted.insert(wanted.end(), settings.own.begin(), settings.own.end());
-  apply(*tracer_, changes(*tracer_, wanted));
+  write_settings(*tracer_, changes(*tracer_, wanted));
   return true;
 }
 
@@ -149,7 +149,7 @@ void Session::borrow_top(const Settings& settings) {
   const std::vector<Setting> needed = changes(top, wanted, &earlier);
   journal_.save(settings.tracer, earlier);
   tracer_ = std::move(top);
-  apply(*tracer_, needed);
+  write_settings(*tracer_, needed);
 }
 
 // The lock goes last, or another run could take the instance for a leftover as it vanishes.
