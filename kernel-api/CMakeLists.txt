@@ -1,2 +1,2 @@
 add_library(phost-api INTERFACE)
-target_include_directories(phost-api INTERFACE include moved)
+target_include_directories(phost-api INTERFACE include)

@@ -35,11 +35,11 @@ enum {
 /* How to show bytes. */
 enum {
   PHOST_STRING = 0,
-  PHOST_PATH = 1,   /* never shortened, and matched by the path filter */
-  PHOST_BUFFER = 2, /* data, which is often text */
-  PHOST_BINARY = 3, /* data that is never text */
+  PHOST_PATH = 1,     /* never shortened, and matched by the path filter */
+  PHOST_BUFFER = 2,   /* data, which is often text */
+  PHOST_BINARY = 3,   /* data that is never text */
   PHOST_ABSTRACT = 4, /* the abstract name of a Unix socket, without its leading NUL */
-  PHOST_CUT = 0x100 /* added to any of these: the value goes on past these bytes */
+  PHOST_CUT = 0x100   /* added to any of these: the value goes on past these bytes */
 };
 
 /* Values that hold other values. */
