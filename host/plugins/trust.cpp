@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <phost/cxx/error.hpp>
 
@@ -41,7 +42,7 @@ class Executable {
 
   // A group that can replace the executable gains nothing from writing its plugins.
   [[nodiscard]] bool is_writable_by(gid_t group) const {
-    return std::ranges::any_of(std::initializer_list{file_, folder_}, [&](const auto& status) {
+    return std::ranges::any_of(std::array{file_, folder_}, [&](const auto& status) {
       return (status.st_mode & S_IWGRP) != 0 && status.st_gid == group;
     });
   }

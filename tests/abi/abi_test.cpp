@@ -19,7 +19,8 @@ const std::string prelude = R"sh(
 void check_quiet(const std::string& script) {
   CAPTURE(script);
   const Outcome outcome = Scratch().run(prelude + script);
-  CHECK(outcome.out + outcome.err == "");
+  CAPTURE(outcome.out, outcome.err);
+  CHECK((outcome.out + outcome.err).empty());
   CHECK(outcome.status == 0);
 }
 

@@ -130,7 +130,7 @@ TEST_CASE("as root, a searched plugin that another user can write is refused") {
 
 TEST_CASE("every command has a man page with all of its options") {
   SKIP_UNLESS(have_program("man"), "man is not installed")
-  CHECK(output(R"sh(export MANWIDTH=200 LC_ALL=C; count=0
+  CHECK_THAT(output(R"sh(export MANWIDTH=200 LC_ALL=C; count=0
     man --warnings -l usr/share/man/man1/phost.1 2>&1 >general
     while read -r command; do
       page=phost-${command// /-}; ((++count))
@@ -139,7 +139,8 @@ TEST_CASE("every command has a man page with all of its options") {
       phost help $command | grep -oP '^(-.*?, )?\K--[\w-]+' | sort -u >wanted
       grep -oP -- '--[\w-]+' page | sort -u | comm -13 - wanted
     done < <(phost help | sed -nE 's/^  ([a-z0-9-]+( [a-z]+)?)  .*/\1/p')
-    ((count > 10)))sh") == "");
+    ((count > 10)))sh"),
+             Catch::Matches(""));
 }
 
 TEST_CASE("bash completes commands, options and values") {
@@ -163,10 +164,10 @@ TEST_CASE("zsh completes commands, options and values") {
 
 TEST_CASE("debian/control has a package for each plugin, and the build's packages") {
   INFO("to mend it: debian/make-control >debian/control");
-  CHECK(Scratch()
-            .run("$SOURCE/debian/make-control \"$(command -v phost)\" 2>&1 | diff "
-                 "$SOURCE/debian/control -")
-            .out == "");
+  const Outcome outcome = Scratch().run(
+      "$SOURCE/debian/make-control \"$(command -v phost)\" | diff $SOURCE/debian/control -");
+  CAPTURE(outcome.out, outcome.err);
+  CHECK(outcome.status == 0);
 }
 
 }  // namespace
