@@ -25,6 +25,7 @@ set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+include(cmake/Sanitize.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Bpf.cmake)
 
