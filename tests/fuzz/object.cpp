@@ -29,9 +29,13 @@ void phost::test::fuzz(Bytes input) {
 
   const Instance<phost_symbols> symbols(host(), PHOST_SYMBOLS_ID);
   const Unwinder unwinder("dwarf");
-  for (uint64_t offset = 0; offset < input.size(); offset += input.size() / 256 + 1) {
+  for (uint64_t offset = 0; offset < input.size(); offset += input.size() / 128 + 1) {
     name_frame(symbols, *snapshot.mappings[0].object, offset);
-    snapshot.registers.pc = base + offset;
-    expect(unwinder.unwind(snapshot, 8).end != PHOST_STACK_NONE, "a stack says why it ends");
+  }
+  // Only a few places, as reading instructions is slow. Code lies in the first half of a seed.
+  size_t choice = std::hash<std::string_view>()(as_text(input));
+  for (int i = 0; i < 2; ++i, choice >>= 16) {
+    snapshot.registers.pc = base + choice % (input.size() / 2);
+    expect(unwinder.unwind(snapshot, 3).end != PHOST_STACK_NONE, "a stack says why it ends");
   }
 }

@@ -49,6 +49,7 @@ void fuzz(Bytes input) {
   folder().write("input", std::string(as_text(input)));
   Registry registry({plugin_folder()});
   registry.set("symbols.symfs", folder().path());
+  registry.set("symbols.kallsyms", "/dev/null");
   const size_t choice = std::hash<std::string_view>()(as_text(input));
   try {
     trace(registry, folder().path("input"), static_cast<Syntax>(choice % 3));
