@@ -24,3 +24,4 @@ set_target_properties(phost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 target_compile_definitions(phost PRIVATE
   PHOST_VERSION="${PROJECT_VERSION}" PHOST_PLUGIN_DIR="${PHOST_PLUGIN_DIR}")
 target_link_libraries(phost PRIVATE phost-core Poco::Foundation)
+include(../cmake/Manual.cmake)

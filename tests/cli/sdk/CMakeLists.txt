@@ -1,2 +1,2 @@
 phost_add_tests(cli-sdk)
-add_dependencies(test-cli-sdk phost-manual phost-plugins)
+add_dependencies(test-cli-sdk phost phost-plugins)

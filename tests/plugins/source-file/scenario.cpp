@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <numeric>
 #include <phost/cxx/arch.hpp>
 #include <phost/cxx/plugin.hpp>
