@@ -15,8 +15,8 @@ test_frames_are_those_that_perf_finds() {
   perf record -q -N --no-bpf-event -e probe_shapes:mark --call-graph dwarf,16384 -o perf.data ./shapes
   perf probe -q -d probe_shapes:mark
   umount /sys/kernel/tracing
-  # Past the signal frames of the fifth and sixth shapes, perf can stop short or invent frames.
-  offsets_by_perf perf.data | sed -E '5,6s/^(\S+ \S+ \S+).*/\1/' >perf.txt
+  # Past a signal frame or the start of a context, perf can stop short or invent frames.
+  offsets_by_perf perf.data | sed -E '5,6s/^(\S+ \S+ \S+).*/\1/; 8s/^(\S+ \S+ \S+).*/\1/' >perf.txt
   offsets_by_phost perf.data >phost.txt
   local theirs ours i whole=0
   set +x

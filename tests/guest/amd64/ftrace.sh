@@ -39,6 +39,7 @@ refuses() {
 
 test_profile_of_sleep() {
   settings >before
+  # shellcheck disable=SC2094  # the first "profile" is no file
   phost ftrace profile -m 64M sleep 0.1 >profile 2>error
   [[ ! -s error && $(wc -l <profile) -gt 300 ]]
   grep clock_nanosleep profile

@@ -75,8 +75,16 @@ FRAME void switch_context(void) {
   swapcontext(&here, &there);
 }
 
+/* perf_event copies nothing if the stack pointer is on a page that was never touched. */
+FRAME void touch_stack(void) {
+  char space[1 << 15];
+  memset(space, 0, sizeof space);
+  USE(space);
+}
+
 int main(int count, char** arguments) {
   (void)arguments;
+  touch_stack();
   with_inlined();
   with_alloca((size_t)count * 1000);
   recurse(40);
