@@ -3,6 +3,11 @@
 #include "support/shell.hpp"
 #include "support/test.hpp"
 
+#if __has_include(<catch2/catch_approx.hpp>)
+#include <catch2/catch_approx.hpp>
+using Catch::Approx;
+#endif
+
 using namespace phost::test;
 using Catch::Contains;
 
