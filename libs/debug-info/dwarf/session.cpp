@@ -1,44 +1,69 @@
 #include "debug-info/dwarf/session.hpp"
 
+#include <cstring>
+
 namespace phost::symbols {
 namespace {
 
-bool add_section(Elf* elf, size_t name, uint32_t type, Bytes bytes) {
-  Elf_Scn* section = elf_newscn(elf);
-  Elf_Data* data = elf_newdata(section);
-  if (data == nullptr) {
-    return false;
+template <class Header>
+void append(std::string& image, const elf::File& file, Elf_Type type, Header header) {
+  Elf_Data data{.d_buf = &header, .d_type = type, .d_version = EV_CURRENT, .d_size = sizeof header};
+  gelf_xlatetof(file.elf(), &data, &data, file.header().e_ident[EI_DATA]);
+  image.append(reinterpret_cast<const char*>(&header), sizeof header);
+}
+
+// An ELF file like the given one, in which each section is a placeholder of one byte.
+template <class FileHeader, class SectionHeader>
+std::string outline(const elf::File& file, const SectionMap& sections) {
+  const auto count = static_cast<uint16_t>(sections.size() + 2);
+  FileHeader header{.e_type = file.header().e_type,
+                    .e_machine = file.header().e_machine,
+                    .e_version = EV_CURRENT,
+                    .e_shoff = sizeof header,
+                    .e_ehsize = sizeof header,
+                    .e_shentsize = sizeof(SectionHeader),
+                    .e_shnum = count,
+                    .e_shstrndx = static_cast<uint16_t>(count - 1)};
+  std::memcpy(header.e_ident, file.header().e_ident, EI_NIDENT);
+  std::string image;
+  std::string names(1, '\0');
+  const auto names_size = [&] { return static_cast<uint32_t>(names.size()); };
+  append(image, file, ELF_T_EHDR, header);
+  append(image, file, ELF_T_SHDR, SectionHeader{});
+  for (const auto& section : sections) {
+    append(image, file, ELF_T_SHDR,
+           SectionHeader{.sh_name = names_size(), .sh_type = SHT_PROGBITS, .sh_size = 1});
+    names.append(section.first).push_back('\0');
   }
-  data->d_buf = const_cast<uint8_t*>(bytes.data());
-  data->d_size = bytes.size();
-  GElf_Shdr header = {
-      .sh_name = static_cast<uint32_t>(name), .sh_type = type, .sh_size = bytes.size()};
-  return gelf_update_shdr(section, &header) != 0;
+  append(image, file, ELF_T_SHDR,
+         SectionHeader{.sh_type = SHT_STRTAB,
+                       .sh_offset = static_cast<uint32_t>(image.size() + sizeof(SectionHeader)),
+                       .sh_size = names_size()});
+  return image + names;
 }
 
 }  // namespace
 
-// libelf wants a descriptor for a new file, but writes nothing unless it is told to.
-Session::Session(const elf::File& file, const SectionMap& sections)
-    : names_(1, '\0'), elf_(elf_begin(file.fd(), ELF_C_WRITE, nullptr), elf_end) {
-  if (gelf_newehdr(elf_.get(), file.header().e_ident[EI_CLASS]) == nullptr) {
-    return;
-  }
+Session::Session(const elf::File& file, const SectionMap& sections) : elf_(nullptr, elf_end) {
   // A dwz file may hold nothing but strings, which libdw takes for no DWARF at all.
   SectionMap given = sections;
   given.try_emplace(".debug_line", as_bytes("-"));
-  bool whole = true;
+  image_ = file.word_size() == 8 ? outline<Elf64_Ehdr, Elf64_Shdr>(file, given)
+                                 : outline<Elf32_Ehdr, Elf32_Shdr>(file, given);
+  elf_.reset(elf_memory(image_.data(), image_.size()));
+  Elf_Scn* section = nullptr;
   for (const auto& [name, bytes] : given) {
-    whole &= add_section(elf_.get(), names_.size(), SHT_PROGBITS, bytes);
-    names_.append(name).push_back('\0');
+    section = elf_nextscn(elf_.get(), section);
+    // Older libdw reads the first and newer the second, which a file made by elf_newscn lacks.
+    for (Elf_Data* data : {elf_getdata(section, nullptr), elf_rawdata(section, nullptr)}) {
+      if (data == nullptr) {
+        return;
+      }
+      data->d_buf = const_cast<uint8_t*>(bytes.data());
+      data->d_size = bytes.size();
+    }
   }
-  whole &= add_section(elf_.get(), 0, SHT_STRTAB, as_bytes(names_));
-  GElf_Ehdr header = file.header();
-  header.e_shnum = given.size() + 2;
-  header.e_shstrndx = given.size() + 1;
-  if (whole && gelf_update_ehdr(elf_.get(), &header) != 0) {
-    dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
-  }
+  dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
 }
 
 }  // namespace phost::symbols

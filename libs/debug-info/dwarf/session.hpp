@@ -19,7 +19,7 @@ class Session {
   [[nodiscard]] Dwarf* get() const { return dwarf_.get(); }
 
  private:
-  std::string names_;
+  std::string image_;
   std::unique_ptr<Elf, decltype(&elf_end)> elf_;
   std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_{nullptr, dwarf_end};
 };

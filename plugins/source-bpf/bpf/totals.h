@@ -48,7 +48,10 @@ static __always_inline bool add_to_totals(const struct thread* thread, uint16_t 
   sums->min_ns = MIN(sums->min_ns, nanoseconds);
   sums->max_ns = nanoseconds > sums->max_ns ? nanoseconds : sums->max_ns;
   read_comm(sums->comm);
-  ++sums->buckets[latency_bucket(nanoseconds) & (LATENCY_BUCKETS - 1)];
+  /* Pinned, or clang 19 drops the mask that the verifier needs. */
+  uint64_t bucket = latency_bucket(nanoseconds);
+  PIN(bucket);
+  ++sums->buckets[bucket & (LATENCY_BUCKETS - 1)];
   return true;
 }
 

@@ -9,7 +9,8 @@ namespace {
 std::string query(const std::vector<FedEvent>& events, const std::string& filter) {
   const Scratch scratch;
   scratch.write("trace.json", exported("timeline", events, hostile_name));
-  scratch.write("filter.jq", filter);
+  // jq 1.7 prints a number as it was written unless it has been computed.
+  scratch.write("filter.jq", "(.. | numbers) += 0 | " + filter);
   return scratch.output("jq -rcf filter.jq trace.json");
 }
 
