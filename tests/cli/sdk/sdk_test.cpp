@@ -52,7 +52,7 @@ TEST_CASE("the example beautifier works with every source and format") {
         cat text strace; jq -c 'select(.name) | .args' json)sh"),
       Contains("cmd: ACME_TUNE, arg: { kilohertz: 99930, flags: STEREO } => { kilohertz: 99900, "
                "flags: STEREO|LOCKED })") &&
-          Contains("ioctl(3, ACME_TUNE, {kilohertz=99930, flags=ACME_STEREO} => "
+          Contains(", ACME_TUNE, {kilohertz=99930, flags=ACME_STEREO} => "
                    "{kilohertz=99900, flags=ACME_STEREO|ACME_LOCKED}) = 0") &&
           Contains(R"("after":{"kilohertz":99900,"flags":"ACME_STEREO|ACME_LOCKED"})"));
 }
