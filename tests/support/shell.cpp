@@ -11,6 +11,12 @@
 #include "support/paths.hpp"
 
 namespace phost::test {
+namespace {
+
+// ctest leaves its log open, which would shift the descriptors of every program that a test runs.
+const int inherited_are_closed_on_exec = close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
+
+}  // namespace
 
 Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / "phost-test-XXXXXX") {
   if (mkdtemp(folder_.data()) == nullptr) {

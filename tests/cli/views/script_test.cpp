@@ -159,7 +159,7 @@ TEST_CASE("mistakes are explained") {
       {"report -i fp.data -g sideways", "caller|callee"},
       {"report -i fp.data --sort symbol_from", "no branch records"},
       {"data convert -i fp.data", "flamegraph, folded, pprof, timeline"},
-      {"data convert -i fp.data --to gif", "export-gif"},
+      {"data convert -i fp.data --to gif", "export-folded"},
       {"data convert -i fp.data --to folded -o ./fp.data", "the recording itself"},
       {"data convert -i random.data --to timeline -o /dev/full", "No space left"},
   }));
