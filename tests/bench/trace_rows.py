@@ -6,6 +6,7 @@ from measure import Entrant, Row
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 BUILD_CALLS = f"cc -O2 -g -o calls '{PROGRAMS}/calls.c'"
+BUILD_LEAF = f"cc -O2 -g -DLEAF -o leaf '{PROGRAMS}/calls.c'"
 
 DD = "/bin/dd if=/dev/zero of=/dev/null bs=1 count=500000"
 SHORT_DD = "/bin/dd if=/dev/zero of=/dev/null bs=1 count=50000"
@@ -31,7 +32,32 @@ STATS = lines(r" newfstatat\(")
 ENTER = "tracepoint:raw_syscalls:sys_enter /pid == cpid/"
 LEAVE = "tracepoint:raw_syscalls:sys_exit /pid == cpid/"
 SUMMED = 'awk \'$1 == "read" || $1 == "write" { n += $2 } END { print n }\' out'
-PROBE = "probe_calls:probed"
+
+
+def uprobe_row(name: str, title: str, program: str, build: str) -> Row:
+    probe = f"probe_{program}:probed"
+    workload = f"./{program} hits 100000"
+    return Row(
+        name,
+        title,
+        phost(
+            f"trace --no-syscalls -e {probe}/call-graph=dwarf/ -o out {workload}",
+            lines(f" _start .*{program}"),
+        ),
+        [
+            Entrant(
+                "perf record, perf script",
+                f"perf probe -q -x ./{program} probed && trap 'perf probe -q -d {probe}' EXIT &&"
+                f" perf record -e {probe} --call-graph dwarf -o out.data {workload} &&"
+                " perf script -i out.data >out",
+                lines(rf" _start\+.*{program}"),
+                10,
+            )
+        ],
+        "echo 100000",
+        [build],
+    )
+
 
 ROWS = [
     Row(
@@ -84,25 +110,12 @@ ROWS = [
         "echo 20000",
         [BUILD_CALLS],
     ),
-    Row(
-        "trace-uprobe",
-        "100,000 uprobe hits with 16 frames",
-        phost(
-            f"trace --no-syscalls -e {PROBE}/call-graph=dwarf/ -o out ./calls hits 100000",
-            lines(" _start .*calls"),
-        ),
-        [
-            Entrant(
-                "perf record, perf script",
-                f"perf probe -q -x ./calls probed && trap 'perf probe -q -d {PROBE}' EXIT &&"
-                f" perf record -e {PROBE} --call-graph dwarf -o out.data ./calls hits 100000 &&"
-                " perf script -i out.data >out",
-                lines(r" _start\+.*calls"),
-                10,
-            )
-        ],
-        "echo 100000",
-        [BUILD_CALLS],
+    uprobe_row("trace-uprobe", "100,000 uprobe hits with 16 frames", "calls", BUILD_CALLS),
+    uprobe_row(
+        "trace-uprobe-stepped",
+        "the same, on an instruction that is single-stepped",
+        "leaf",
+        BUILD_LEAF,
     ),
     Row(
         "trace-summary",

@@ -6,7 +6,18 @@
 
 static volatile long sink;
 
+/* The kernel emulates a push at a probe, and single-steps most other instructions at many times the
+ * cost. Built with -DLEAF, this function starts with one of those. */
+#ifdef LEAF
 __attribute__((noinline)) void probed(long value) { sink = value; }
+#else
+__attribute__((noinline, weak)) void keep(long value) { sink = value; }
+
+__attribute__((noinline)) void probed(long value) {
+  keep(0);
+  sink = value;
+}
+#endif
 
 static __attribute__((noinline)) void descend(int depth, int syscalls, long count) {
   if (depth > 0) {
