@@ -78,5 +78,5 @@ def measure(entrant: Entrant, expected: int, folder: Path, runs: int) -> Result:
         seconds, peak = time_once(entrant.command, folder)
         times.append(seconds)
         peaks.append(peak)
-        counts.append(int(shell(f"{entrant.count} || true", folder) or 0))
+        counts.append(int(shell(f"({entrant.count}) 2>/dev/null || true", folder) or 0))
     return Result(statistics.median(times), max(peaks), min(counts) / expected)

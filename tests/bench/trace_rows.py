@@ -48,7 +48,7 @@ def uprobe_row(name: str, title: str, program: str, build: str) -> Row:
             Entrant(
                 "perf record, perf script",
                 f"perf probe -q -x ./{program} probed && trap 'perf probe -q -d {probe}' EXIT &&"
-                f" perf record -e {probe} --call-graph dwarf -o out.data {workload} &&"
+                f" perf record -m 512M -e {probe} --call-graph dwarf -o out.data {workload} &&"
                 " perf script -i out.data >out",
                 lines(rf" _start\+.*{program}"),
                 10,
