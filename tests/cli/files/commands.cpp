@@ -148,6 +148,8 @@ TEST_CASE("perf's syscall recordings replay as syscalls, and perf trace reads ph
   CHECK(scratch.output("phost trace -i theirs -e rmdir --format json 2>&1 | grep '^{' | "
                        "jq -c '[.name, .errno, (.stack | length > 2)]'") ==
         "[\"rmdir\",\"ENOENT\",true]\n");
+  SKIP_UNLESS(scratch.run("unshare -m perf trace -i theirs").status < 128,
+              "this perf crashes on its own syscall recordings");
   scratch.run("phost trace record -o ours rmdir missing");
   CHECK_THAT(scratch.output("unshare -m perf trace -i ours 2>&1 | grep 'rmdir('"),
              Contains("ENOENT"));

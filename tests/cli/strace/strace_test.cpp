@@ -127,8 +127,15 @@ TEST_CASE("rarer calls with real structures print as strace prints them") {
                  " \"$SOURCE/tests/cli/strace/programs/" + run.program + ".c\"");
   Comparison comparison = compare(scratch, "../program", run.trace_option);
   CHECK(comparison.lines > 100);
+  std::vector<std::string> known = run.known;
+  // phost shows the members of epoll's data as strace 6.1 does. Later versions show one number.
+  if (std::ranges::any_of(comparison.only_strace, [](const std::string& line) {
+        return has_any(line, {"EPOLLIN, data=0x"});
+      })) {
+    known.emplace_back("{events=EPOLLIN");
+  }
   for (auto* side : {&comparison.only_strace, &comparison.only_phost}) {
-    std::erase_if(*side, [&](const std::string& line) { return has_any(line, run.known); });
+    std::erase_if(*side, [&](const std::string& line) { return has_any(line, known); });
   }
   CHECK(comparison.only_phost == comparison.only_strace);
 }

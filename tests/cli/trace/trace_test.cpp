@@ -1,6 +1,8 @@
 // The options and the output of `trace`. What the two sources must agree on is in trace-sources.
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "support/shell.hpp"
 #include "support/test.hpp"
 
@@ -41,15 +43,20 @@ TEST_CASE("a probe on libc needs no set-up, and its stack has inlined frames") {
   NEEDS_ROOT
   const std::string probe = "--no-syscalls -e probe_libc:inet_pton/";
   const std::string ping = "/ ping -c 1 -W 1 -6 ::1";
-  const Lines lines = lines_of(text(probe + "call-graph=dwarf" + ping));
+  Lines lines = lines_of(text(probe + "call-graph=dwarf" + ping));
+  // Newer pings call inet_pton themselves before getaddrinfo does.
+  const auto last_hit = std::find_if(lines.rbegin(), lines.rend(),
+                                     [](const std::string& line) { return line.ends_with("()"); });
+  REQUIRE(last_hit != lines.rend());
+  lines.erase(lines.begin(), std::prev(last_hit.base()));
   REQUIRE(lines.size() >= 9);
-  CHECK_THAT(lines[0], Matches(R"(     0\.000 ping/\d+ probe_libc:inet_pton\(\))"));
+  CHECK_THAT(lines[0], Matches(R"( +\d+\.\d{3} ping/\d+ probe_libc:inet_pton\(\))"));
   CHECK_THAT(lines[1], Matches(R"( {39}inet_pton \(/.*/libc\.so\.6\))"));
   CHECK_THAT(lines[3], Matches(R"( {39}gaih_inet \(inlined\))"));
   CHECK_THAT(lines[4], Contains(" getaddrinfo (/"));
   CHECK_THAT(lines.back(), Matches(R"( {39}\[0x[0-9a-f]+\] \(/usr/bin/ping\))"));
   CHECK(query(probe + "max-stack=3" + ping,
-              ".[0] | [(.stack | map(select(.inlined | not)) | length), .stack_end]") ==
+              "last | [(.stack | map(select(.inlined | not)) | length), .stack_end]") ==
         R"([3,"max-stack"])");
 }
 
