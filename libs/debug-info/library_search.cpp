@@ -167,7 +167,8 @@ class Search {
                            [&](const std::string& path) { return base_name(path) == needed; });
       files = open_all(cached);
     }
-    return files.empty() ? in_first({"/lib/" PHOST_MULTIARCH, "/usr/lib/" PHOST_MULTIARCH, "/lib64",
+    const std::string multiarch = PHOST_MULTIARCH;
+    return files.empty() ? in_first({"/lib/" + multiarch, "/usr/lib/" + multiarch, "/lib64",
                                      "/usr/lib64", "/lib", "/usr/local/lib", "/usr/lib"})
                          : std::move(files);
   }
