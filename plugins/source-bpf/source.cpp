@@ -77,7 +77,7 @@ void Source::read(uint32_t /*wait_ms*/, phost_batch& batch) {
       ++count_;
     }
     if (stopped_ && count_ == 0) {
-      events_[0] = totals_.next(latest_ns_ = batch.horizon_ns);
+      events_[0] = totals_.next();
       count_ = events_[0] != nullptr ? 1 : 0;
       batch.finished = 1 - count_;
     }

@@ -18,7 +18,7 @@ uint64_t bucket_start_ns(uint32_t bucket) {
 
 }  // namespace
 
-const phost_event* TotalsReader::next(uint64_t time_ns) {
+const phost_event* TotalsReader::next() {
   totals_key key{};
   totals sums{};
   if (bpf_map_get_next_key(map_fd_, key_ ? &*key_ : nullptr, &key) != 0 ||
@@ -36,7 +36,7 @@ const phost_event* TotalsReader::next(uint64_t time_ns) {
              sums.count,     sums.total_ns, sums.min_ns, sums.max_ns};
   event_ = {.size = sizeof event_,
             .kind = PHOST_EVENT_SYSCALL_TOTALS,
-            .time_ns = time_ns,
+            .time_ns = sums.last_exit_ns,
             .pid = key.pid,
             .tid = key.tid,
             .cpu = -1,

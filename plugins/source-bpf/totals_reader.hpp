@@ -14,8 +14,9 @@ class TotalsReader {
  public:
   TotalsReader(int map_fd, const phost_abi& abi) : map_fd_(map_fd), abi_(abi) {}
 
-  // The map's next entry, valid until the next call, or null after the last.
-  const phost_event* next(uint64_t time_ns);
+  // The next entry, valid until the next call, or null after the last. Entries come in no order,
+  // each with the time and the name that its thread had at its last call.
+  const phost_event* next();
 
  private:
   int map_fd_;

@@ -167,7 +167,8 @@ struct totals {
   uint64_t total_ns;
   uint64_t min_ns;
   uint64_t max_ns;
-  char comm[16];
+  uint64_t last_exit_ns;
+  char comm[16]; /* at that time */
   uint32_t buckets[LATENCY_BUCKETS];
 };
 

@@ -265,7 +265,7 @@ int on_counted_exit(struct bpf_raw_tracepoint_args* context) {
   thread->plan = PLAN_UNWANTED;
   const uint64_t now_ns = bpf_ktime_get_ns();
   const int64_t result = result_of(context, thread);
-  if (add_to_totals(thread, error_in(result), now_ns - thread->entry_ns)) {
+  if (add_to_totals(thread, error_in(result), now_ns)) {
     return 0;
   }
   struct scratch* scratch = scratch_for(MOMENT_EXIT);

@@ -33,7 +33,8 @@ __noinline int latency_bucket(uint64_t nanoseconds) {
 /* Returns false if the map has no room, and the call must then be sent as events. Each entry is
  * one thread's, so nothing here needs to be atomic. */
 static __always_inline bool add_to_totals(const struct thread* thread, uint16_t error,
-                                          uint64_t nanoseconds) {
+                                          uint64_t now_ns) {
+  const uint64_t nanoseconds = now_ns - thread->entry_ns;
   const struct totals_key key = {thread->pid, thread->tid, thread->number, thread->abi, error};
   struct totals* sums = bpf_map_lookup_elem(&totals, &key);
   if (!sums) {
@@ -47,6 +48,7 @@ static __always_inline bool add_to_totals(const struct thread* thread, uint16_t 
   sums->total_ns += nanoseconds;
   sums->min_ns = MIN(sums->min_ns, nanoseconds);
   sums->max_ns = nanoseconds > sums->max_ns ? nanoseconds : sums->max_ns;
+  sums->last_exit_ns = now_ns;
   read_comm(sums->comm);
   /* Pinned, or clang 19 drops the mask that the verifier needs. */
   uint64_t bucket = latency_bucket(nanoseconds);

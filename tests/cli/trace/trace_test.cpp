@@ -167,7 +167,9 @@ TEST_CASE("a summary counts the same in the kernel as from the calls") {
   CHECK(counted == query("-e read,openat" + workload,
                          "group_by(.name) | map([.[0].name, length, (map(.errno // empty) | "
                          "group_by(.) | map({(.[0]): length}) | add // {})])"));
-  CHECK(query("-s" + workload, "map(.comm) | unique") == R"(["cat","dd","sh"])");
+  // A child has its parent's name until its exec, and is listed under the later one.
+  CHECK(query("-s sh -c 'for i in $(seq 30); do /bin/true; done'",
+              "unique_by(.tid) | map(select(.comm == \"true\")) | length") == "30");
   CHECK(query("-s" + workload,
               "map([.min_ns, .p50_ns, .p90_ns, .p99_ns, .max_ns] | . == sort) | unique") ==
         "[true]");
