@@ -47,8 +47,13 @@ TEST_CASE("every linker and layout") {
 
 TEST_CASE("static programs") {
   SKIP_UNLESS(can_trace() && is_x86_64(), "needs root on x86-64");
+  // Newer versions of the C library have only the internal name.
+  const bool has_clone3 =
+      Scratch().run("nm $(gcc -print-file-name=libc.a) 2>/dev/null | grep ' W clone3$'").status ==
+      0;
   check_shapes({GENERATE("gcc -static", "gcc -static-pie"), "getppid mark",
-                "__libc_start_call_main __libc_start_main _start", "start_thread clone3",
+                "__libc_start_call_main __libc_start_main _start",
+                has_clone3 ? "start_thread clone3" : "start_thread __clone3",
                 "__restore_rt kill interrupt"});
 }
 

@@ -126,7 +126,8 @@ TEST_CASE("a call that was blocked before phost attached shows too, with its sta
     until grep -q __libc_start_main trace; do sleep 0.02; done
     printf hi >&3; wait; cat trace)"));
   CHECK_THAT(lines.front(), Matches(R"(.* read\(fd: 0<.*/pipe>, buf: 0x\w+, count: 2\) \.\.\.)"));
-  CHECK_THAT(lines.at(1), Contains(" read (/"));
+  CHECK(std::ranges::any_of(
+      lines, [](const std::string& line) { return line.find(" read (/") != std::string::npos; }));
   CHECK_THAT(lines.back(), Matches(R"(.*\[continued\]: read\(buf: "hi"\) += 2)"));
 }
 

@@ -6,6 +6,7 @@ import "syscall"
 //go:noinline
 func mark() { syscall.Getppid() }
 
+//go:noinline
 func worker(done chan bool) {
 	mark()
 	done <- true
