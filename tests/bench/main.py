@@ -1,4 +1,4 @@
-"""Prints the benchmark's table, and fails if an output of phost's is incomplete."""
+"""Prints the benchmark's tables, and fails if an output of phost's is incomplete."""
 
 import argparse
 import fnmatch
@@ -8,60 +8,104 @@ from pathlib import Path
 
 import probe_rows
 import record_rows
+import recording_rows
 import report_rows
 import stat_rows
 import symbol_rows
 import trace_rows
-from measure import Entrant, Row, measure, shell
+import workload_rows
+from growth import GROWTHS, Growth
+from measure import Entrant, Result, Row, measure, shell
 
-ROWS = [*trace_rows.ROWS, *record_rows.ROWS, *report_rows.ROWS, *symbol_rows.ROWS]
-ROWS += stat_rows.ROWS
-ROWS += probe_rows.ROWS
+ROWS = [
+    *trace_rows.ROWS,
+    *workload_rows.ROWS,
+    *record_rows.ROWS,
+    *report_rows.ROWS,
+    *recording_rows.ROWS,
+    *symbol_rows.ROWS,
+    *stat_rows.ROWS,
+    *probe_rows.ROWS,
+]
 
 
-def run_row(row: Row, folder: Path, runs: int) -> bool:
-    expected = int(shell(row.expected, folder))
-    ours = measure(row.phost, expected, folder, runs)
-    alone = ""
-    if row.untraced is not None:
-        alone = f"{measure(Entrant('', row.untraced, 'echo 0'), 1, folder, runs).seconds:.3f}"
-    lead = f"| {row.title} | {alone} | {ours.seconds:.3f} | {ours.peak_megabytes:.0f}"
-    for peer in row.peers:
-        theirs = measure(peer, expected, folder, runs)
-        ratio = theirs.seconds / ours.seconds
-        tool = peer.tool + (f" (kept {theirs.share:.0%})" if theirs.share < 0.995 else "")
-        print(
-            f"{lead} | {tool} | {theirs.seconds:.3f} | {theirs.peak_megabytes:.0f}"
-            f" | **{ratio:.1f}x** | {peer.goal:g}x{'' if ratio >= peer.goal else ', missed'} |",
-            flush=True,
-        )
-        lead = "| | | |"
-    if ours.share < 1:
-        print(f"{row.name}: phost's output holds only {ours.share:.4%}", file=sys.stderr)
-    return ours.share >= 1
+class Bench:
+    def __init__(self, folder: Path, runs: int) -> None:
+        self.folder = folder
+        self.runs = runs
+        self.prepared: set[str] = set()
+        self.complete = True
+
+    def prepare(self, steps: list[str]) -> None:
+        for step in steps:
+            if step not in self.prepared:
+                shell(f"export HOME=$PWD; {step}", self.folder)
+                self.prepared.add(step)
+
+    def measure_phost(self, name: str, entrant: Entrant, expected: int) -> Result:
+        result = measure(entrant, expected, self.folder, self.runs)
+        if result.share < 1:
+            print(f"{name}: phost's output holds only {result.share:.4%}", file=sys.stderr)
+            self.complete = False
+        return result
+
+    def print_row(self, row: Row) -> None:
+        self.prepare(row.setup)
+        expected = int(shell(row.expected, self.folder))
+        ours = self.measure_phost(row.name, row.phost, expected)
+        alone = ""
+        if row.untraced is not None:
+            untraced = measure(Entrant("", row.untraced, "echo 0"), 1, self.folder, self.runs)
+            alone = f"{untraced.seconds:.3f}"
+        lead = f"| {row.title} | {alone} | {ours.seconds:.3f} | {ours.peak_megabytes:.0f}"
+        for peer in row.peers:
+            if obstacle := shell(peer.obstacle, self.folder).strip():
+                print(f"{row.name}: {peer.tool} is left out, as {obstacle}", file=sys.stderr)
+                continue
+            theirs = measure(peer, expected, self.folder, self.runs)
+            ratio = theirs.seconds / ours.seconds
+            goal = peer.goal_against(theirs.seconds)
+            tool = peer.tool + (f" (kept {theirs.share:.0%})" if theirs.share < 0.995 else "")
+            print(
+                f"{lead} | {tool} | {theirs.seconds:.3f} | {theirs.peak_megabytes:.0f}"
+                f" | **{ratio:.1f}x** | {goal:g}x{'' if ratio >= goal else ', missed'} |",
+                flush=True,
+            )
+            lead = "| | | |"
+
+    def print_growth(self, growth: Growth) -> None:
+        results = []
+        for size in (growth.size, 10 * growth.size):
+            self.prepare(growth.steps(size))
+            results.append(self.measure_phost(growth.name, growth.entrant(size), size))
+        cells = " | ".join(f"{each.seconds:.3f} | {each.peak_megabytes:.0f}" for each in results)
+        factor = results[1].seconds / results[0].seconds
+        print(f"| {growth.title} | {cells} | {factor:.1f}x |", flush=True)
 
 
 def main() -> int:
+    names = [row.name for row in ROWS] + [growth.name for growth in GROWTHS]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="the most runs of each command")
-    parser.add_argument("rows", nargs="*", default=["*"], help=" ".join(r.name for r in ROWS))
+    parser.add_argument("rows", nargs="*", default=["*"], help=" ".join(names))
     options = parser.parse_args()
-    chosen = [row for row in ROWS if any(fnmatch.fnmatch(row.name, glob) for glob in options.rows)]
+    chosen = {name for glob in options.rows for name in fnmatch.filter(names, glob)}
     if not chosen:
         parser.error("no row matches; --help lists them")
 
-    print("| Job | Untraced, s | phost, s | MB | Peer | Peer, s | MB | Ratio | Goal |")
-    print("|---|--:|--:|--:|---|--:|--:|--:|--:|")
-    complete = True
-    prepared: set[str] = set()
-    with tempfile.TemporaryDirectory(prefix="phost-bench-") as name:
-        for row in chosen:
-            for step in row.setup:
-                if step not in prepared:
-                    shell(f"export HOME=$PWD; {step}", Path(name))
-                    prepared.add(step)
-            complete &= run_row(row, Path(name), options.runs)
-    return 0 if complete else 1
+    with tempfile.TemporaryDirectory(prefix="phost-bench-") as folder:
+        bench = Bench(Path(folder), options.runs)
+        if rows := [row for row in ROWS if row.name in chosen]:
+            print("| Job | Untraced, s | phost, s | MB | Peer | Peer, s | MB | Ratio | Goal |")
+            print("|---|--:|--:|--:|---|--:|--:|--:|--:|")
+            for row in rows:
+                bench.print_row(row)
+        if growths := [growth for growth in GROWTHS if growth.name in chosen]:
+            print("\n| Job | s | MB | Ten times as many, s | MB | Time grows |")
+            print("|---|--:|--:|--:|--:|--:|")
+            for growth in growths:
+                bench.print_growth(growth)
+    return 0 if bench.complete else 1
 
 
 if __name__ == "__main__":

@@ -9,6 +9,9 @@ from pathlib import Path
 
 # A run longer than this varies little, and is not repeated.
 LONG_RUN_SECONDS = 3.0
+# phost leaves the closing of tracepoints to the kernel, and the next run would wait for that.
+TRACEPOINTS_CLOSE_SECONDS = 2.5
+NO_SAMPLY = "command -v samply >/dev/null || echo it is not installed"
 
 
 @dataclass(frozen=True)
@@ -18,8 +21,14 @@ class Entrant:
     tool: str
     command: str
     count: str
-    # How many times faster than this peer phost is meant to be.
-    goal: float = 2.0
+    # How many times faster than this peer phost is meant to be, if not the usual.
+    goal: float | None = None
+    # Prints why the tool cannot run here, if it cannot.
+    obstacle: str = "true"
+
+    def goal_against(self, seconds: float) -> float:
+        """Twice as fast as a peer that takes over 0.1 s, and no slower than any other."""
+        return self.goal or (2 if seconds > 0.1 else 1)
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,8 @@ def measure(entrant: Entrant, expected: int, folder: Path, runs: int) -> Result:
     while len(times) < runs and sum(times) < LONG_RUN_SECONDS * (2 if len(times) > 1 else 1):
         seconds, peak = time_once(entrant.command, folder)
         times.append(seconds)
+        if "sched:*" in entrant.command:
+            time.sleep(TRACEPOINTS_CLOSE_SECONDS)
         peaks.append(peak)
         counts.append(int(shell(f"({entrant.count}) 2>/dev/null || true", folder) or 0))
     return Result(statistics.median(times), max(peaks), min(counts) / expected)

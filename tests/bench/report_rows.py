@@ -1,7 +1,7 @@
 """The rows for the commands that show a profile, most on a DWARF recording that perf makes."""
 
 from measure import Entrant, Row
-from trace_rows import PROGRAMS
+from workloads import PROGRAMS
 
 # With -N there is no build-id cache, so nothing is cached for either tool.
 RECORD = (

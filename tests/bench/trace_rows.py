@@ -1,10 +1,8 @@
 """The rows for `trace`."""
 
-from pathlib import Path
-
 from measure import Entrant, Row
+from workloads import PROGRAMS
 
-PROGRAMS = Path(__file__).resolve().parent / "programs"
 BUILD_CALLS = f"cc -O2 -g -o calls '{PROGRAMS}/calls.c'"
 BUILD_LEAF = f"cc -O2 -g -DLEAF -o leaf '{PROGRAMS}/calls.c'"
 
