@@ -17,7 +17,7 @@ function(phost_add_bpf_programs target stem skeleton)
   add_custom_command(OUTPUT ${stem}.skel.inc
     COMMAND ${CLANG} -target ${bpf_target} -O2 -g -ffreestanding -Wall -Wextra -Werror
             -Wno-missing-field-initializers -MD -MF ${stem}.d -MT ${stem}.skel.inc
-            -I${PROJECT_SOURCE_DIR}/kernel-api/include ${system_headers}
+            -I${PROJECT_SOURCE_DIR}/kernel-api/include -I${PROJECT_SOURCE_DIR}/libs ${system_headers}
             -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.
             -c ${CMAKE_CURRENT_SOURCE_DIR}/bpf/${stem}.bpf.c -o ${stem}.debug.o
     COMMAND ${LLVM_STRIP} -g ${stem}.debug.o -o ${stem}.o

@@ -19,7 +19,7 @@ constexpr Reason reasons[] = {
     {"max-stack", ""},
     {"copy-too-short",
      "the stack is deeper than its copy; as root BPF copies up to 8 MiB, and --call-graph "
-     "dwarf,BYTES sets the limit; Go's stack switches need record --call-graph fp"},
+     "dwarf,BYTES sets the limit; for Go, try record --call-graph fp"},
     {"no-mapping",
      "a return address lies in no mapping; use --call-graph dwarf, or rebuild with "
      "-fno-omit-frame-pointer"},

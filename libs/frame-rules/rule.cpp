@@ -106,7 +106,9 @@ uint32_t apply(const Rule& rule, const phost_abi& abi, const StackCopy& stack,
   uint32_t end = PHOST_STACK_COPY_TOO_SHORT;
   for (const auto [number, offset] : rule.slots) {
     const uint64_t address = stack.wrap(*cfa.value + offset);
-    const bool below_top = address < callee.value[sp];
+    const phost_memory* part = stack.part_with(address, 1);
+    const bool below_top = address < callee.value[sp] &&
+                           (part == nullptr || part == stack.part_with(callee.value[sp], 0));
     // Inference cannot tell a slot that is yet to be pushed from one in the red zone.
     std::optional<uint64_t> value =
         below_top && rule.is_guess() ? std::nullopt : stack.word(address);

@@ -1,5 +1,7 @@
 #include "walker.hpp"
 
+#include <utility>
+
 namespace phost::unwind {
 namespace {
 
@@ -118,8 +120,23 @@ uint32_t Walker::step() {
   return follow_record();
 }
 
+// Go's CFI never restores the frame pointer, so it may still lead through the frames that have been
+// left. Those lie between the start of their copy and the stack pointer.
+void Walker::skip_left_records() {
+  const phost_frame_model& model = *abi_.frames;
+  const uint64_t sp = registers_.value[abi_.stack_pointer];
+  uint64_t& fp = registers_.value[model.frame_pointer];
+  for (uint64_t lowest = 0;
+       fp > lowest && fp < sp && stack_.part_with(fp, 0) == stack_.part_with(sp, 0);) {
+    lowest = std::exchange(fp, stack_.word(fp + model.record_link).value_or(0));
+  }
+}
+
 uint32_t Walker::follow_record() {
   const Rule& record = frames_.record();
+  if (record.is_known() && place_.rule->origin == Rule::switched) {
+    skip_left_records();
+  }
   const bool in_kernels_page =
       place_.mapping != nullptr && place_.mapping->object->kind == PHOST_OBJECT_SPECIAL;
   if (record.is_known() && registers_.has(record.cfa_register) && !in_kernels_page) {

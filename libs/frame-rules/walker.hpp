@@ -33,6 +33,7 @@ class Walker {
  private:
   void take_plain_steps();
   uint32_t follow(const Rule& rule);
+  void skip_left_records();
   uint32_t follow_record();
   bool may_move_to(const Registers& caller, const Rule& rule);
 

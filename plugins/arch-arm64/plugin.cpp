@@ -21,7 +21,9 @@ constexpr phost_pt_regs_layout pt_regs = {.size = sizeof(phost_pt_regs_layout),
                                           .byte_size = orig_x0_offset + 8,
                                           .stack_pointer = sp * 8,
                                           .arguments = {orig_x0_offset, 8, 16, 24, 32, 40},
-                                          .refused_number = orig_x0_offset + 8};
+                                          .refused_number = orig_x0_offset + 8,
+                                          .goroutine = 28 * 8,
+                                          .goroutine_number = 28};
 
 int32_t read_registers(uint32_t form, phost_bytes bytes, uint64_t mask, phost_registers* out) {
   return arch::read_slots(Reader(as_span(bytes)), order,

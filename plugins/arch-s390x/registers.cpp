@@ -23,7 +23,9 @@ const phost_pt_regs_layout pt_regs = {.size = sizeof(phost_pt_regs_layout),
                                       .byte_size = orig_gpr2_offset + 8,
                                       .stack_pointer = offset_of(r15),
                                       .arguments = {orig_gpr2_offset, offset_of(r3), offset_of(r4),
-                                                    offset_of(r5), offset_of(r6), offset_of(r7)}};
+                                                    offset_of(r5), offset_of(r6), offset_of(r7)},
+                                      .goroutine = offset_of(r13),
+                                      .goroutine_number = r13};
 
 int32_t read_registers(uint32_t form, phost_bytes bytes, uint64_t mask, phost_registers* out) {
   if (form == PHOST_REGISTERS_PERF) {

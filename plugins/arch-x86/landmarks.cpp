@@ -1,5 +1,6 @@
 #include "landmarks.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "flow.hpp"
@@ -83,10 +84,12 @@ bool is_goroutine_start(const Code& code) {
 // Whether control gets from the object's entry point to the site without entering a call.
 bool is_entry_code(const Code& code) {
   constexpr unsigned budget = 400;
+  // Even Go's, which gets there by two jumps.
+  constexpr uint64_t farthest = 64 << 10;
   const uint64_t entry = code.site().entry;
   // Older linkers give a library the start of its text as an entry, which is a plain function.
-  return entry != PHOST_NO_POSITION && reach(code, entry, budget, [](const State&) {}) &&
-         !surely_returns(code, entry);
+  return entry != PHOST_NO_POSITION && code.site().position - entry + farthest < 2 * farthest &&
+         reach(code, entry, budget, [](const State&) {}) && !surely_returns(code, entry);
 }
 
 // Whether a call is through a register, has a syscall not far before it, and is followed by exit.
@@ -126,14 +129,37 @@ bool is_thread_start(const Code& code) {
   return runs;
 }
 
+constexpr uint64_t farthest_switch = 56;
+
+// Whether these could be the opcode and the operands of a `mov` to the stack pointer.
+bool may_set_stack_pointer(uint8_t opcode, uint8_t operands) {
+  return (opcode == 0x8b && (operands & 0x38) == 0x20) ||
+         (opcode == 0x89 && (operands & 0xc7) == 0xc4);
+}
+
 // Whether the call was made just after loading the stack pointer from some structure, as Go's
-// runtime does to get onto a thread's system stack. Its CFI is silent about that.
+// runtime does to get onto a thread's system stack. Its CFI is silent about that, and about the
+// stack's alignment for C. Compilers align first and subtract later.
 bool has_switched_stacks(const Code& code) {
   constexpr unsigned budget = 14;
-  constexpr uint64_t farthest_load = 48;
   const Mode& mode = code.mode();
   const uint64_t site = code.site().position;
-  for (uint64_t distance = 4; code.is_return() && distance <= farthest_load; ++distance) {
+  const uint64_t length = std::min(site, farthest_switch);
+  const auto bytes = code.bytes<farthest_switch>(site - length);
+  const auto before = std::span(bytes).first(length);
+  if (!code.is_return()) {
+    return false;
+  }
+  for (size_t at = 0; at < before.size(); ++at) {
+    if (matches(before.subspan(at), "\x48\x83\xec?\x48\x83\xe4\xf0") &&
+        code.preceding_call().destination == PHOST_NO_POSITION) {
+      return true;
+    }
+  }
+  if (std::ranges::adjacent_find(before, may_set_stack_pointer) == before.end()) {
+    return false;
+  }
+  for (uint64_t distance = 4; distance <= farthest_switch; ++distance) {
     const Instruction first = code.decode(site - distance);
     if (first.kind != Instruction::load || first.source == mode.sp || first.source == mode.fp) {
       continue;

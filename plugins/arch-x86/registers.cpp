@@ -42,7 +42,10 @@ const phost_pt_regs_layout pt_regs_64 = {
     .stack_pointer = offset_of(rsp),
     .arguments = {offset_of(rdi), offset_of(rsi), offset_of(rdx), offset_of(r10), offset_of(r8),
                   offset_of(r9)},
-    .refused_number = orig_rax_offset};
+    .refused_number = orig_rax_offset,
+    .goroutine = offset_of(r14),
+    .goroutine_number = r14,
+    .frame_pointer = offset_of(rbp)};
 
 const phost_pt_regs_layout pt_regs_32 = {
     .size = sizeof(phost_pt_regs_layout),

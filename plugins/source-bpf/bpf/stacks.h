@@ -3,6 +3,7 @@
 #define PHOST_BPF_STACKS_H
 
 #include "ring.h"
+#include "thread-capture/goroutines.h"
 
 #define BLOCK_SIZE 65536 /* the largest piece */
 #define SMALLEST_PAGE 4096
@@ -112,10 +113,14 @@ static __always_inline uint64_t own_stack_top(uint64_t sp) {
   return descriptor - sp < deepest_thread_stack ? descriptor : 0;
 }
 
+static __always_inline uint64_t register_in(uint64_t pt_regs, uint32_t offset) {
+  uint64_t value;
+  bpf_probe_read_kernel(&value, sizeof value, (const char*)pt_regs + offset);
+  return value;
+}
+
 static __always_inline uint64_t stack_pointer_in(uint64_t pt_regs) {
-  uint64_t sp;
-  bpf_probe_read_kernel(&sp, sizeof sp, (const char*)pt_regs + config.pt_regs[0].stack_pointer);
-  return sp;
+  return register_in(pt_regs, config.pt_regs[0].stack_pointer);
 }
 
 static __always_inline void send_stack_from(struct copy* copy, uint8_t kind, uint64_t sp,
@@ -126,6 +131,41 @@ static __always_inline void send_stack_from(struct copy* copy, uint8_t kind, uin
   copy->top_is_known = top != 0;
   copy->unread_bytes = 0;
   send_range(copy);
+}
+
+__noinline int read_go_record(struct go_walk* walk) {
+  if (!walk) {
+    return 0;
+  }
+  uint64_t link;
+  bpf_probe_read_user(&link, sizeof link, (const void*)walk->record);
+  return follow_link(walk, link);
+}
+DEFINE_REPEAT(read_go_records, read_go_record, 16, struct go_walk*)
+DEFINE_REPEAT(read_all_go_records, read_go_records, MAX_GO_RECORDS / 16, struct go_walk*)
+
+/* Returns false if the thread is not running Go. `known_top` is that of its stack, or 0. */
+static __always_inline bool send_go_stacks(struct copy* copy, uint64_t pt_regs, uint64_t sp,
+                                           uint64_t known_top) {
+  struct goroutine words = {0};
+  if (config.pt_regs[0].goroutine) {
+    bpf_probe_read_user(&words, sizeof words,
+                        (const void*)register_in(pt_regs, config.pt_regs[0].goroutine));
+  }
+  const enum go_place place = place_in_go(&words, sp);
+  if (place == OUTSIDE_GO) {
+    return false;
+  }
+  struct go_walk walk = {sp, known_top ? known_top : top_in_go(&words, place, sp)};
+  send_stack_from(copy, PIECE_STACK, sp, walk.top);
+  if (config.pt_regs[0].frame_pointer && place != ON_GOROUTINE_STACK) {
+    walk.record = register_in(pt_regs, config.pt_regs[0].frame_pointer);
+    const bool goes_on = read_all_go_records(&walk);
+    if (walk.start) {
+      send_stack_from(copy, PIECE_INTERRUPTED_STACK, walk.start, goes_on ? 0 : walk.end);
+    }
+  }
+  return true;
 }
 
 struct returns {
@@ -206,16 +246,15 @@ __noinline int send_stack(struct thread* thread, uint32_t lane, uint64_t pt_regs
   }
   const uint64_t sp = stack_pointer_in(pt_regs);
   struct copy copy = {.piece = {.lane = lane, .owner = current_owner(thread, lane)}};
-  if (!config.has_btf) {
-    send_stack_from(&copy, PIECE_STACK, sp, 0);
-    return !copy.ring_is_full;
-  }
-  const uint64_t alternate_top = alternate_stack_top(sp);
-  const uint64_t own_top = alternate_top ? 0 : own_stack_top(sp);
-  send_stack_from(&copy, PIECE_STACK, sp, alternate_top | own_top);
-  const uint64_t interrupted_sp = thread->interrupted_sp;
-  if (!own_top && interrupted_sp) {
-    send_stack_from(&copy, PIECE_INTERRUPTED_STACK, interrupted_sp, own_stack_top(interrupted_sp));
+  const uint64_t alternate_top = config.has_btf ? alternate_stack_top(sp) : 0;
+  const uint64_t own_top = config.has_btf && !alternate_top ? own_stack_top(sp) : 0;
+  if (alternate_top || !send_go_stacks(&copy, pt_regs, sp, own_top)) {
+    send_stack_from(&copy, PIECE_STACK, sp, alternate_top | own_top);
+    const uint64_t interrupted_sp = thread->interrupted_sp;
+    if (config.has_btf && !own_top && interrupted_sp) {
+      send_stack_from(&copy, PIECE_INTERRUPTED_STACK, interrupted_sp,
+                      own_stack_top(interrupted_sp));
+    }
   }
   if (OFFSET(task_struct, utask)) {
     send_returns(&copy, sp);

@@ -172,6 +172,20 @@ TEST_CASE("Go, with and without its DWARF") {
                             Catch::EndsWith("runtime.goexit.abi0: complete"));
 }
 
+TEST_CASE("Go's stacks go on past a switch to the system stack, and only they are copied") {
+  SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
+  const Scratch scratch;
+  scratch.output("go build -o program $SOURCE/tests/cli/stacks/programs/switches.go");
+  const std::string source = GENERATE("bpf", "ptrace");
+  // The buffer has no room for one copy that runs on to the limit.
+  const Lines stacks = stacks_of(scratch, "phost --plugin source-" + source + R"( trace -g -m 512K \
+      -e mmap --format json -o all ./program && jq -c 'select(.args.len >= 200e6)' all >out)");
+  CHECK(std::ranges::any_of(stacks, [](const std::string& stack) {
+    return stack.find(" runtime.systemstack.abi0 ?") != std::string::npos &&
+           stack.ends_with(" main.grow main.main runtime.main runtime.goexit.abi0: complete");
+  }));
+}
+
 TEST_CASE("a library with corrupt CFI costs no other object's frames") {
   SKIP_UNLESS(can_trace() && is_x86_64(), "needs root on x86-64");
   const Scratch scratch;

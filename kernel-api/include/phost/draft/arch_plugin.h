@@ -17,6 +17,11 @@ typedef struct phost_pt_regs_layout {
   /* Where the number of a call that seccomp refused still stands at its exit, if its arguments do
    * too; or 0. */
   uint32_t refused_number;
+  /* The offset of the register in which Go keeps its goroutine, or 0, and its DWARF number. */
+  uint32_t goroutine;
+  uint32_t goroutine_number;
+  /* The offset of the frame pointer, if Go's switches of stack are recognized; or 0. */
+  uint32_t frame_pointer;
 } phost_pt_regs_layout;
 
 typedef struct phost_arch {
