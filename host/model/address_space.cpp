@@ -1,7 +1,9 @@
 #include "model/address_space.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cstring>
 
 namespace phost {
 
@@ -9,24 +11,25 @@ void AddressSpace::map(const phost_mapping& mapping) {
   if (mapping.end <= mapping.start) {
     return;
   }
-  std::vector<phost_mapping>& all = own();
+  const std::span<phost_mapping> all = own();
   const auto first = std::ranges::partition_point(
       all, [&](const phost_mapping& old) { return old.end <= mapping.start; });
   const auto last = std::partition_point(
       first, all.end(), [&](const phost_mapping& old) { return old.start < mapping.end; });
 
-  std::vector<phost_mapping> pieces;
+  std::array<phost_mapping, 3> pieces{};
+  size_t count = 0;
   if (first != last && first->start < mapping.start) {
-    pieces.push_back({first->start, mapping.start, first->offset, first->object});
+    pieces[count++] = {first->start, mapping.start, first->offset, first->object};
   }
   if (mapping.object != nullptr) {
-    pieces.push_back(mapping);
+    pieces[count++] = mapping;
   }
   if (first != last && last[-1].end > mapping.end) {
     const phost_mapping& old = last[-1];
-    pieces.push_back({mapping.end, old.end, old.offset + (mapping.end - old.start), old.object});
+    pieces[count++] = {mapping.end, old.end, old.offset + (mapping.end - old.start), old.object};
   }
-  all.insert(all.erase(first, last), pieces.begin(), pieces.end());
+  splice(first - all.begin(), all.end() - last, {pieces.data(), count});
   publish();
 }
 
@@ -39,18 +42,39 @@ void AddressSpace::replace(const phost_object* old_object, const phost_object* n
   publish();
 }
 
-std::vector<phost_mapping>& AddressSpace::own() {
-  if (mappings_.use_count() != 1) {
-    mappings_ = std::make_shared<std::vector<phost_mapping>>(view_.mappings,
-                                                             view_.mappings + view_.mapping_count);
+std::span<phost_mapping> AddressSpace::own() {
+  if (storage_.use_count() != 1) {
+    storage_ = std::make_shared<std::vector<phost_mapping>>(view_.mappings,
+                                                            view_.mappings + view_.mapping_count);
+    spare_ = 0;
   }
-  return *mappings_;
+  return std::span(*storage_).subspan(spare_);
+}
+
+// The kernel places each new mapping below the last, so it is mostly the few before it that move.
+void AddressSpace::splice(size_t before, size_t after, std::span<const phost_mapping> pieces) {
+  std::vector<phost_mapping>& all = *storage_;
+  if (after <= before) {
+    const auto gap = all.erase(all.begin() + static_cast<ptrdiff_t>(spare_ + before),
+                               all.end() - static_cast<ptrdiff_t>(after));
+    all.insert(gap, pieces.begin(), pieces.end());
+    return;
+  }
+  if (spare_ < pieces.size()) {
+    const size_t more = all.size() / 2 + pieces.size();
+    all.insert(all.begin(), more, {});
+    spare_ += more;
+  }
+  const size_t start = all.size() - after - pieces.size() - before;
+  std::memmove(&all[start], &all[spare_], before * sizeof(phost_mapping));
+  std::ranges::copy(pieces, &all[start + before]);
+  spare_ = start;
 }
 
 void AddressSpace::publish() {
   static std::atomic<uint64_t> generations = 0;
-  view_.mappings = mappings_->data();
-  view_.mapping_count = static_cast<uint32_t>(mappings_->size());
+  view_.mappings = storage_->data() + spare_;
+  view_.mapping_count = static_cast<uint32_t>(storage_->size() - spare_);
   view_.generation = ++generations;
 }
 

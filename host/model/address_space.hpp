@@ -4,6 +4,7 @@
 #include <phost/object.h>
 
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace phost {
@@ -19,10 +20,13 @@ class AddressSpace {
   [[nodiscard]] const phost_address_space& view() const { return view_; }
 
  private:
-  std::vector<phost_mapping>& own();
+  std::span<phost_mapping> own();
+  // Keeps that many at each end, and puts the pieces in place of the rest.
+  void splice(size_t before, size_t after, std::span<const phost_mapping> pieces);
   void publish();
 
-  std::shared_ptr<std::vector<phost_mapping>> mappings_;
+  std::shared_ptr<std::vector<phost_mapping>> storage_;
+  size_t spare_ = 0;  // unused elements at its start
   phost_address_space view_{.size = sizeof(phost_address_space)};
 };
 

@@ -1,6 +1,7 @@
 #include "pipeline/packed_event.hpp"
 
 #include <new>
+#include <phost/cxx/reader.hpp>
 #include <utility>
 
 namespace phost {
@@ -22,8 +23,6 @@ struct Header {
   uint8_t detail_words;
   bool has_sample;
 };
-
-constexpr size_t padded(size_t size) { return (size + 7) & ~size_t{7}; }
 
 size_t detail_size(const Event& event) {
   return event.detail != nullptr ? event.as<uint32_t>() : 0;

@@ -1,6 +1,8 @@
 // One syscall, as the host holds it and as a decoder sees it.
 #pragma once
 
+#include <phost/cxx/source.hpp>
+
 #include "syscalls/catalog.hpp"
 #include "values/captures.hpp"
 
@@ -16,11 +18,6 @@ struct Call {
   Bytes exit_captures;
   std::optional<int64_t> result;  // if it returned
 };
-
-// The errno in a syscall's result, or 0.
-constexpr uint32_t error_of(int64_t result) {
-  return result < 0 && result >= -4095 ? static_cast<uint32_t>(-result) : 0;
-}
 
 // Runs decoders on one call after another.
 class DecodedCall : private phost_call {

@@ -110,10 +110,6 @@ WorkloadError::WorkloadError(const std::string& program, int number)
                        : "name a program for this machine that you may execute (chmod +x)")),
       exit_status_(number == ENOENT ? 127 : 126) {}
 
-Descriptor open_process(pid_t pid) {
-  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
-}
-
 Workload::Workload(const std::vector<std::string>& words, bool quiet_stdout)
     : program_(find_program(words.front())) {
   std::vector<char*> arguments;

@@ -53,7 +53,4 @@ class Workload {
   int wait_status_ = 0;
 };
 
-// A descriptor that becomes readable when the process ends; empty, with errno, if there is none.
-Descriptor open_process(pid_t pid);
-
 }  // namespace phost

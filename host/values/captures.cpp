@@ -17,7 +17,7 @@ void Captures::index(Bytes run) {
     if (capture->kind != PHOST_CAPTURE_SOCKET || capture->length >= sizeof(phost_socket)) {
       captures_.push_back(capture);
     }
-    at += (capture->length + 7) & ~7U;
+    at += padded(capture->length);
   }
 }
 

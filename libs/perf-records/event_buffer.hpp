@@ -43,7 +43,7 @@ class EventBuffer {
 
  private:
   void* allocate(size_t size) {
-    size = (size + 7) & ~size_t{7};
+    size = padded(size);
     if (size > free_.size()) {
       take_block(size);
     }

@@ -1,5 +1,7 @@
 #include "tasks.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <phost/cxx/error.hpp>
 #include <tuple>
@@ -46,6 +48,15 @@ void add_threads(int32_t pid, std::vector<Thread>& threads) {
 }
 
 }  // namespace
+
+std::optional<NamespaceId> inner_pid_namespace() {
+  constexpr ino_t first = 0xeffffffc;  // the kernel's PROC_PID_INIT_INO
+  struct stat ours {};
+  if (::stat("/proc/self/ns/pid", &ours) != 0 || ours.st_ino == first) {
+    return std::nullopt;
+  }
+  return NamespaceId{ours.st_dev, ours.st_ino};
+}
 
 std::vector<int32_t> process_ids() { return numbers_in("/proc"); }
 

@@ -20,6 +20,14 @@ struct Thread {
 
 inline std::span<const int32_t> as_span(phost_ids ids) { return {ids.ids, ids.count}; }
 
+struct NamespaceId {
+  uint64_t device;
+  uint64_t inode;
+};
+
+// This process's PID namespace, unless that is the machine's first, whose ids the kernel uses.
+std::optional<NamespaceId> inner_pid_namespace();
+
 std::vector<int32_t> process_ids();
 
 // The leader comes first. Empty if there is no such process.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <phost/cxx/source.hpp>
 #include <procfs/kernel_file.hpp>
 
 namespace phost::tracing {
@@ -9,8 +10,6 @@ namespace {
 
 // Past a capture's space there is always room for a terminator or for padding.
 constexpr size_t slack = 8;
-
-size_t padded(size_t length) { return (length + 7) & ~size_t{7}; }
 
 }  // namespace
 
@@ -21,7 +20,7 @@ size_t Capturer::capture(Tracee& tracee, const Syscall& call, std::optional<int6
   result_ = result.value_or(0);
   payload_ = payload;
   used_ = 0;
-  const bool failed = result_ < 0 && result_ >= -4095;
+  const bool failed = error_of(result_) != 0;
   std::array<size_t, PHOST_MAX_CAPTURE_RULES + 1> starts{};
   for (uint32_t i = 0; i < call.plan->rule_count; ++i) {
     const phost_capture_rule& rule = call.plan->rules[i];

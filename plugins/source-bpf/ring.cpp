@@ -37,7 +37,7 @@ std::optional<Bytes> Ring::take() {
       break;
     }
     const uint32_t length = word & ~uint32_t{BPF_RINGBUF_DISCARD_BIT};
-    position_ += (BPF_RINGBUF_HDR_SZ + length + 7) & ~7U;
+    position_ += padded(BPF_RINGBUF_HDR_SZ + length);
     if ((word & BPF_RINGBUF_DISCARD_BIT) == 0) {
       return Bytes(header + BPF_RINGBUF_HDR_SZ, length);
     }

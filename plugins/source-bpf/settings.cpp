@@ -1,12 +1,12 @@
 #include "settings.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <phost/cxx/error.hpp>
+#include <procfs/tasks.hpp>
 #include <span>
 #include <string_view>
 
@@ -14,7 +14,6 @@ namespace phost::bpf {
 namespace {
 
 constexpr uint32_t mebibyte = 1 << 20;
-constexpr uint64_t initial_pid_namespace = 0xeffffffc;  // PROC_PID_INIT_INO
 
 std::array<const phost_abi*, MAX_ABIS> abis_of(const phost_source_request& request) {
   return {request.abi, request.abi->compat};
@@ -37,10 +36,9 @@ void describe_machine(const phost_source_request& request, config& out) {
           [](const char* name) { return name != nullptr && std::string_view(name) == "execve"; }) -
       names.begin();
   out.page_size = getpagesize();
-  if (struct stat space{};
-      stat("/proc/self/ns/pid", &space) == 0 && space.st_ino != initial_pid_namespace) {
-    out.pid_namespace_device = space.st_dev;
-    out.pid_namespace_inode = space.st_ino;
+  if (const auto space = procfs::inner_pid_namespace()) {
+    out.pid_namespace_device = space->device;
+    out.pid_namespace_inode = space->inode;
   }
 }
 
@@ -72,7 +70,7 @@ void size_stacks(const phost_source_request& request, config& out) {
     out.sample_stacks |= wants_memory(sample.stack);
   }
   out.stack_limit = whole ? MAX_STACK_BYTES : std::min<uint32_t>(named_limit, MAX_STACK_BYTES);
-  // Goroutines and coroutines run on stacks in the heap, where each copy goes on to the limit.
+  // Coroutines run on stacks in the heap, where each copy goes on to the limit.
   out.foreign_stack_limit = whole && out.has_btf != 0 ? mebibyte / 2 : out.stack_limit;
 }
 

@@ -32,9 +32,7 @@ class Batch {
     }
     return bytes_ + used_;
   }
-  Bytes keep(size_t size) {
-    return {bytes_ + std::exchange(used_, used_ + ((size + 7) & ~size_t{7})), size};
-  }
+  Bytes keep(size_t size) { return {bytes_ + std::exchange(used_, used_ + padded(size)), size}; }
   Bytes copy(Bytes bytes) {
     std::copy(bytes.begin(), bytes.end(), room(bytes.size()));
     return keep(bytes.size());

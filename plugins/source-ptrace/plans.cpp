@@ -23,7 +23,7 @@ Role role_of(std::string_view name, const phost_uapi& uapi, bool wants_mappings)
       {"execve", Role::execve}, {"seccomp", Role::seccomp}, {"prctl", Role::prctl}};
   constexpr std::pair<std::string_view, Role> for_mappings[] = {
       {"mmap", Role::maps},          {"mmap2", Role::maps},
-      {"mprotect", Role::maps},      {"pkey_mprotect", Role::maps},
+      {"mprotect", Role::protects},  {"pkey_mprotect", Role::protects},
       {"shmat", Role::may_map_code}, {"mremap", Role::moves_mapping}};
   for (const auto& [known, role] : always) {
     if (name == known) {

@@ -12,7 +12,8 @@ namespace phost::tracing {
 enum class Role : uint8_t {
   none,
   execve,
-  maps,           // its third argument is the protection of a mapping
+  maps,           // its result is an address, and its next arguments a length and a protection
+  protects,       // its arguments are those three
   may_map_code,   // its arguments do not show the protection
   moves_mapping,  // mremap
   seccomp,

@@ -1,10 +1,14 @@
 #include "stack_copier.hpp"
 
 #include <elf.h>
+#include <phost/draft/arch_plugin.h>
+#include <phost/draft/frame_model.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
-#include <procfs/kernel_file.hpp>
+#include <procfs/mappings.hpp>
+
+#include "thread-capture/goroutines.h"
 
 namespace phost::tracing {
 namespace {
@@ -32,24 +36,28 @@ const phost_abi* read_registers(const Tracee& tracee, const phost_abi& kernel_ab
   return nullptr;
 }
 
-}  // namespace
-
-StackCopier::Region StackCopier::find_region(const Tracee& tracee, uint64_t address) {
-  const std::string maps = procfs::read_file(tracee.proc_path("maps")).value_or("");
-  for (std::string_view lines = maps; !lines.empty();) {
-    std::string_view line = procfs::take_until(lines, '\n');
-    const auto start = procfs::leading_number<uint64_t>(procfs::take_until(line, '-'), 16);
-    if (const Region region{start, procfs::leading_number<uint64_t>(line, 16)};
-        region.holds(address)) {
-      return region;
-    }
-  }
-  return {address, address};
+// Zeros if it cannot be read.
+template <class Value>
+Value read(const Tracee& tracee, uint64_t address) {
+  Value value{};
+  const std::span bytes(reinterpret_cast<uint8_t*>(&value), sizeof value);
+  return tracee.read_memory(address, bytes) == sizeof value ? value : Value{};
 }
+
+// A limit of 0 is none.
+uint32_t within(uint32_t limit, uint64_t size) {
+  return std::min<uint64_t>(size, limit != 0 ? limit : UINT32_MAX);
+}
+
+}  // namespace
 
 StackCopier::Region StackCopier::locate(const Tracee& tracee, uint64_t sp) {
   if (!own_.holds(sp) && !foreign_.holds(sp)) {
-    const Region found = find_region(tracee, sp);
+    const std::optional<phost_mapped> mapping = procfs::mapping_at(tracee.tid(), sp);
+    if (!mapping) {
+      return {sp, sp};
+    }
+    const Region found{mapping->start, mapping->start + mapping->length};
     // The main thread's stack grows downwards.
     (own_.end == 0 || own_.end == found.end ? own_ : foreign_) = found;
   }
@@ -86,16 +94,39 @@ const phost_stack_sample* StackCopier::copy(const Tracee& tracee, const phost_ab
   // No kernel walks the frame pointers here, so that unwinder needs the whole stack too.
   const uint32_t limit = (request.needs & PHOST_NEED_USER_CHAIN) != 0 ? 0 : request.memory_limit;
   const uint64_t sp = registers->value[abi->stack_pointer];
-  std::array<phost_memory, 2> memory{copy_from(tracee, sp, limit, batch)};
+  std::array<phost_memory, 2> memory{};
+  const phost_pt_regs_layout& layout = *abi->pt_regs;
+  const auto words = layout.goroutine != 0
+                         ? read<goroutine>(tracee, registers->value[layout.goroutine_number])
+                         : goroutine{};
+  const go_place place = place_in_go(&words, sp);
+
+  memory[0] = copy_from(
+      tracee, sp, place == OUTSIDE_GO ? limit : within(limit, top_in_go(&words, place, sp) - sp),
+      batch);
+  if (place == ON_GOROUTINE_STACK) {
+    interrupted_sp_ = 0;
+  } else if (place != OUTSIDE_GO) {
+    go_walk walk{sp, memory[0].address + memory[0].bytes.size};
+    walk.record = layout.frame_pointer != 0 ? registers->value[abi->frames->frame_pointer] : 0;
+    int left = MAX_GO_RECORDS;
+    while (left != 0 && follow_link(&walk, read<uint64_t>(tracee, walk.record)) != 0) {
+      --left;
+    }
+    if (walk.start != 0) {
+      memory[1] = copy_from(tracee, walk.start,
+                            left != 0 ? within(limit, walk.end - walk.start) : limit, batch);
+    }
+  }
   // An alternate stack can also be an array on the thread's own, above the interrupted frames.
-  const bool interrupted = interrupted_sp_ != 0 && (!own_.holds(sp) || interrupted_sp_ < sp);
-  if (interrupted) {
+  if (memory[1].bytes.size == 0 && interrupted_sp_ != 0 &&
+      (!own_.holds(sp) || interrupted_sp_ < sp)) {
     memory[1] = copy_from(tracee, interrupted_sp_, limit, batch);
   }
   return batch.store(phost_stack_sample{.size = sizeof(phost_stack_sample),
                                         .registers = registers,
                                         .memory = batch.store(memory)->data(),
-                                        .memory_count = interrupted ? 2U : 1U,
+                                        .memory_count = memory[1].bytes.size != 0 ? 2U : 1U,
                                         .branch_index = -1,
                                         .abi = abi});
 }

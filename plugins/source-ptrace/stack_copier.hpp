@@ -29,8 +29,7 @@ class StackCopier {
     [[nodiscard]] bool holds(uint64_t address) const { return address >= start && address < end; }
   };
 
-  static Region find_region(const Tracee& tracee, uint64_t address);
-  // The mapping that holds a stack pointer.
+  // The mapping that holds a stack pointer, or an empty region there if none does.
   Region locate(const Tracee& tracee, uint64_t sp);
   phost_memory copy_from(const Tracee& tracee, uint64_t sp, uint32_t limit, Batch& batch);
 

@@ -35,10 +35,6 @@ __ptrace_syscall_info syscall_info(int32_t tid) {
   return info;
 }
 
-bool same_mapping(const procfs::Mapping& one, const procfs::Mapping& other) {
-  return std::memcmp(&one.detail, &other.detail, sizeof one.detail) == 0;
-}
-
 }  // namespace
 
 Tracer::Tracer(const phost_source_request& request, std::span<const AbiPlans> abis, bool filtered,
@@ -152,7 +148,7 @@ Tracer::Thread* Tracer::adopt(int32_t tid) {
     add(PHOST_EVENT_FORK, thread.tracee,
         batch_.store(phost_fork{sizeof(phost_fork), parent, parent}));
     if (leads) {
-      report_mappings(thread);
+      report_mappings(thread, mappings_.all_new(thread.tracee));
     }
   }
   return &thread;
@@ -231,22 +227,10 @@ void Tracer::on_exit(Thread& thread, int64_t result) {
   if (thread.role == Role::prctl) {
     thread.comm_read_ns = 0;
   }
-  if (may_have_mapped_code(thread)) {
-    report_mappings(thread);
+  if (wants(PHOST_FEED_MAPPINGS)) {
+    report_mappings(thread, mappings_.after_call(thread.tracee, thread.role, call, result));
   }
   thread.call.reset();
-}
-
-bool Tracer::may_have_mapped_code(const Thread& thread) {
-  const uint64_t* arguments = thread.call->entry.arguments;
-  if (thread.role == Role::moves_mapping) {
-    const std::vector<procfs::Mapping>& known = mappings_[thread.tracee.pid()];
-    return known.empty() || std::ranges::any_of(known, [arguments](const procfs::Mapping& mapping) {
-             return arguments[0] - mapping.detail.start < mapping.detail.length;
-           });
-  }
-  return thread.role == Role::may_map_code ||
-         (thread.role == Role::maps && (arguments[2] & PROT_EXEC) != 0);
 }
 
 void Tracer::on_signal(Thread& thread) {
@@ -283,13 +267,13 @@ void Tracer::on_exec(Thread& leader) {
   started_ = true;
   leader = std::move(fresh);
   leader.tracee.refresh_comm();
-  mappings_.erase(pid);
+  mappings_.forget(pid);
   if (wants(PHOST_FEED_MAPPINGS)) {
     add(PHOST_EVENT_EXEC, leader.tracee);
     // Reporting them holds the thread, which is better left until the call has been timed.
     leader.role = Role::may_map_code;
     if (!leader.call) {
-      report_mappings(leader);
+      report_mappings(leader, mappings_.all_new(leader.tracee));
     }
   }
 }
@@ -305,7 +289,7 @@ void Tracer::on_end(int32_t tid, int status) {
   if (wants(PHOST_FEED_MAPPINGS)) {
     add(PHOST_EVENT_GONE, tracee);
   }
-  mappings_.erase(tid);
+  mappings_.forget(tid);
 }
 
 void Tracer::report_status(const Tracee& tracee, int status, bool last) {
@@ -315,24 +299,12 @@ void Tracer::report_status(const Tracee& tracee, int status, bool last) {
   }
 }
 
-void Tracer::report_mappings(const Thread& thread) {
-  if (!wants(PHOST_FEED_MAPPINGS)) {
-    return;
+void Tracer::report_mappings(const Thread& thread, std::span<const procfs::Mapping> mappings) {
+  for (const procfs::Mapping& mapping : mappings) {
+    add(PHOST_EVENT_MAPPING, thread.tracee, batch_.store(mapping.detail)).payload =
+        as_abi(batch_.copy(as_bytes(mapping.path)));
+    held_ = thread.tracee.tid();
   }
-  std::vector<procfs::Mapping>& known = mappings_[thread.tracee.pid()];
-  std::vector<procfs::Mapping> current = procfs::read_mappings(thread.tracee.tid()).list;
-  auto old = known.begin();
-  for (const procfs::Mapping& mapping : current) {
-    while (old != known.end() && old->detail.start < mapping.detail.start) {
-      ++old;
-    }
-    if (old == known.end() || !same_mapping(*old, mapping)) {
-      add(PHOST_EVENT_MAPPING, thread.tracee, batch_.store(mapping.detail)).payload =
-          as_abi(batch_.copy(as_bytes(mapping.path)));
-      held_ = thread.tracee.tid();
-    }
-  }
-  known = std::move(current);
 }
 
 // A thread on its own is renamed by its prctl, or rarely through /proc, so it needs fewer looks.

@@ -1,9 +1,9 @@
 // Turning ptrace stops into events.
 #pragma once
 
-#include <procfs/mappings.hpp>
 #include <unordered_map>
 
+#include "new_mappings.hpp"
 #include "plans.hpp"
 #include "stack_copier.hpp"
 #include "stops.hpp"
@@ -47,8 +47,7 @@ class Tracer {
   void on_exec(Thread& leader);
   void on_end(int32_t tid, int status);
 
-  [[nodiscard]] bool may_have_mapped_code(const Thread& thread);
-  void report_mappings(const Thread& thread);
+  void report_mappings(const Thread& thread, std::span<const procfs::Mapping> mappings);
   void refresh_comm(Thread& thread);
   void report_status(const Tracee& tracee, int status, bool last);
   phost_event& add(uint32_t kind, const Tracee& tracee, const void* detail = nullptr);
@@ -60,7 +59,7 @@ class Tracer {
   Capturer capturer_;
   Stops stops_;
   std::unordered_map<int32_t, Thread> threads_;
-  std::unordered_map<int32_t, std::vector<procfs::Mapping>> mappings_;  // as reported, by process
+  NewMappings mappings_;
 
   uint32_t feeds_;
   bool started_;  // a workload's events start with its exec

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <phost/cxx/reader.hpp>
 
 namespace phost::file {
 
@@ -66,7 +67,5 @@ constexpr size_t header_bytes = size_t{256} << 20;
 constexpr size_t expanded_bytes = size_t{256} << 20;  // of one compressed record
 constexpr size_t extension_bytes = size_t{64} << 20;  // of one event
 }  // namespace limit
-
-constexpr size_t padded(size_t size) { return (size + 7) & ~size_t{7}; }
 
 }  // namespace phost::file

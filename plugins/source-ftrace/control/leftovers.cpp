@@ -1,7 +1,6 @@
 #include "control/leftovers.hpp"
 
 #include <fmt/core.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -96,7 +95,7 @@ void clear_leftovers(const Folder& top, const Journal& journal) {
 }
 
 Sweeper::Sweeper(const Folder& top, const Journal& journal) {
-  const Descriptor self(static_cast<int>(::syscall(SYS_pidfd_open, ::getpid(), 0)));
+  const Descriptor self = open_process(::getpid());
   pid_ = self ? ::fork() : -1;
   if (pid_ < 0) {
     throw os_error("cannot start the process that cleans up after ftrace");

@@ -1,7 +1,6 @@
 #include "control/settings.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,9 +42,7 @@ std::string mask_of(std::span<const int32_t> cpus) {
 
 // ftrace takes the ids of the first PID namespace, so ours would select other people's processes.
 void require_first_pid_namespace() {
-  constexpr ino_t first = 0xEFFFFFFC;  // the kernel's PROC_PID_INIT_INO
-  struct stat ours {};
-  if (::stat("/proc/self/ns/pid", &ours) == 0 && ours.st_ino != first) {
+  if (procfs::inner_pid_namespace()) {
     throw Error(PHOST_UNSUPPORTED, "ftrace cannot tell processes apart from inside a PID namespace",
                 "run phost outside the container, or give the container the host's PIDs");
   }

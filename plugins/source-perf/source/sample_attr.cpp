@@ -37,7 +37,7 @@ void request_stack(const phost_stack_request& stack, const phost_abi* abi, perf_
   if (needs(PHOST_NEED_MEMORY) && abi != nullptr) {
     const uint32_t limit = stack.memory_limit != 0 ? stack.memory_limit : max_stack_copy;
     attr.sample_type |= PERF_SAMPLE_STACK_USER;
-    attr.sample_stack_user = (std::min(limit, max_stack_copy) + 7) & ~7U;
+    attr.sample_stack_user = padded(std::min(limit, max_stack_copy));
   }
   if (needs(PHOST_NEED_BRANCH_CALLS)) {
     if ((attr.sample_type & PERF_SAMPLE_BRANCH_STACK) != 0) {

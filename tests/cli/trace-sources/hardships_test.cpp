@@ -51,6 +51,23 @@ TEST_CASE("more programs than descriptors cost names, and no events") {
   CHECK_THAT(session.read("err"), Contains("ulimit -Hn"));
 }
 
+TEST_CASE("more threads than descriptors cost no names, paths or stacks") {
+  FOR_EACH_SOURCE
+  CHECK(session(R"sh(cc -O2 -pthread -o many "$SOURCE/tests/bench/programs/many.c"
+      (ulimit -n 128; json -g -e read ./many threads 300)
+      query 'map(select(.tid != .pid and .args.count == 1) | [.comm, .fds[][:5], .stack_end]) |
+             [length, unique[]]')sh") == R"([300,["many","pipe:","complete"]])");
+}
+
+TEST_CASE("a stack pointer in no mapping ends the stack, and not the trace") {
+  FOR_EACH_SOURCE
+  SKIP_UNLESS(session.run("uname -m").out == "x86_64\n", "the program is x86-64's");
+  session.write("adrift.s", R"(.globl _start
+      _start: mov $4096, %rsp; mov $231, %eax; xor %edi, %edi; syscall)");
+  CHECK(session(R"(cc -nostdlib -static -o adrift adrift.s; json -g -e exit_group ./adrift 2>err
+      query 'map(.stack[].object | ltrimstr(env.HOME))')") == R"(["/adrift"])");
+}
+
 TEST_CASE("a lease on a mapped file does not hold the trace up") {
   // The kernel would make an open wait for 45 seconds.
   CHECK(Session("ptrace")(R"(cp /bin/true leased

@@ -47,6 +47,21 @@ TEST_CASE("executable mappings have their file, offset and inode") {
   CHECK(mapped.detail.protection == (PROT_READ | PROT_EXEC));
   CHECK(mapping_at(mappings, generated).path == "//anon");
   CHECK(std::ranges::count(mappings.list, mapped.path, &procfs::Mapping::path) == 1);
+
+  const auto address_of = [](const MemoryMap& map) {
+    return reinterpret_cast<uintptr_t>(map.data());
+  };
+  for (const MemoryMap* each : {&code, &generated}) {
+    const auto found = procfs::read_mappings_in(getpid(), address_of(*each) + 1, 1);
+    const procfs::Mapping& listed = mapping_at(mappings, *each);
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].path == listed.path);
+    CHECK(std::memcmp(&found[0].detail, &listed.detail, sizeof listed.detail) == 0);
+  }
+  CHECK(procfs::read_mappings_in(getpid(), address_of(data), page).empty());
+  CHECK(procfs::mapping_at(getpid(), address_of(data) + 1).value_or(phost_mapped{}).start ==
+        address_of(data));
+  CHECK(!procfs::mapping_at(getpid(), 1));
 }
 
 TEST_CASE("reading very many mappings stops at the timeout") {

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -34,6 +35,11 @@ class Descriptor {
  private:
   int fd_ = -1;
 };
+
+// A pidfd, which becomes readable when the process has ended. Empty if there is no such process.
+inline Descriptor open_process(pid_t pid) {
+  return Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+}
 
 // Writes every byte. Returns 0, or the errno that stopped it.
 inline int write_all(int fd, std::string_view bytes) {

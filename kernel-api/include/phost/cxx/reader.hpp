@@ -21,6 +21,9 @@ inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+// Captures and records start on multiples of 8 bytes.
+constexpr size_t padded(size_t size) { return (size + 7) & ~size_t{7}; }
+
 struct Encoding {
   bool big_endian = std::endian::native == std::endian::big;
   uint8_t word_size = 8;

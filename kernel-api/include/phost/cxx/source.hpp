@@ -15,6 +15,11 @@ inline uint64_t monotonic_ns() {
   return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
 }
 
+// The errno in a syscall's result, or 0.
+constexpr uint32_t error_of(int64_t result) {
+  return result < 0 && result >= -4095 ? static_cast<uint32_t>(-result) : 0;
+}
+
 // Completes a table whose traits are set. Source is constructed from the host, the request and
 // the info that it fills in, and has `read(wait_ms, batch)` and `stop()`.
 template <class Source>
