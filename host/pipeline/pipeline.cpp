@@ -90,16 +90,18 @@ Pipeline::Pipeline(Registry& registry, const StackOptions& stacks, Target& targe
     wanted.feeds |= PHOST_FEED_MAPPINGS;
   }
   catch_interruptions();
-  sources_.open(registry, wanted);
+  sources_.open(registry, wanted, request.only_source);
 }
 
 Pipeline::Pipeline(Registry& registry, const StackOptions& stacks, const std::string& path,
                    uint32_t feeds)
     : registry_(registry), path_(path), processes_(false), queue_(replay_limits) {
   allow_many_descriptors();
-  sources_.open(registry, {.size = sizeof(phost_source_request),
-                           .feeds = feeds | PHOST_FEED_RECORDING,
-                           .path = path_.c_str()});
+  sources_.open(registry,
+                {.size = sizeof(phost_source_request),
+                 .feeds = feeds | PHOST_FEED_RECORDING,
+                 .path = path_.c_str()},
+                registry.named(PHOST_SOURCE_ID) == nullptr ? "file" : nullptr);
   const phost_source_info& info = sources_.first_info();
   abi_ = info.abi;
   types_ = {info.types, info.type_count};

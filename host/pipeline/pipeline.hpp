@@ -21,6 +21,7 @@ struct LiveRequest {
   bool unknown_syscalls = false;
   std::span<const phost_event_type* const> types;
   uint64_t buffer_bytes = 0;
+  const char* only_source = nullptr;  // by name, if no other could serve
 };
 
 // Throws if no architecture plugin knows this machine.

@@ -13,7 +13,10 @@ const phost_source& table_of(const phost_interface* source) {
   return *static_cast<const phost_source*>(source->table);
 }
 
-std::vector<const phost_interface*> candidates(Registry& registry) {
+std::vector<const phost_interface*> candidates(Registry& registry, const char* only) {
+  if (only != nullptr) {
+    return {&registry.find_interface(PHOST_SOURCE_ID, only)};
+  }
   std::vector<const phost_interface*> found = registry.all(PHOST_SOURCE_ID);
   const phost_interface* named = registry.named(PHOST_SOURCE_ID);
   std::ranges::stable_sort(found, std::greater(), [&](const phost_interface* source) {
@@ -43,14 +46,14 @@ Sources::~Sources() {
   }
 }
 
-void Sources::open(Registry& registry, const phost_source_request& request) {
+void Sources::open(Registry& registry, const phost_source_request& request, const char* only) {
   uint32_t feeds = request.feeds;
   std::vector<phost_sample_request> samples(request.samples,
                                             request.samples + request.sample_count);
   std::optional<Error> refusal;
   const char* substitute = nullptr;
 
-  for (const phost_interface* candidate : candidates(registry)) {
+  for (const phost_interface* candidate : candidates(registry, only)) {
     const phost_source& table = table_of(candidate);
     Open source{.table = &table, .request = request};
     std::vector<phost_sample_request> others;
@@ -134,7 +137,8 @@ uint64_t Sources::drain(uint64_t time_ns, uint32_t wait_ms,
       const bool waits =
           first->table->stops_threads != 0 || (first->request.feeds & PHOST_FEED_RECORDING) != 0;
       check(first->table->read, first->instance, waits ? wait_ms : 0, &first->batch);
-      if (!first->has_event() && first->earliest_ns() <= before_ns) {
+      // Asking again at once would only spin, unless another source can now go first.
+      if (!first->has_event() && first->earliest_ns() < std::max(before_ns + 1, others_ns)) {
         return delivered;
       }
     }

@@ -20,8 +20,8 @@ class Sources {
 
   // Shares a request out among the sources that work here: the one that the user named first, then
   // by priority. A source that is refused is passed over with a note. TOTALS, if asked for beside
-  // SYSCALLS, replaces it where a source can count.
-  void open(Registry& registry, const phost_source_request& request);
+  // SYSCALLS, replaces it where a source can count. With `only`, no other source is even loaded.
+  void open(Registry& registry, const phost_source_request& request, const char* only = nullptr);
 
   // Delivers, in order, the events before `time_ns` that are ready. Returns how many. A source that
   // stops threads waits up to `wait_ms` for them.

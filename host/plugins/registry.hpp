@@ -49,8 +49,10 @@ class Registry : public phost_host {
   // Prints a line on standard error, unless it has been printed already.
   void tell(const std::string& message);
 
- private:
+  // Loads no more than it must. Throws if there is none.
   const phost_interface& find_interface(std::string_view id, const char* name);
+
+ private:
   [[noreturn]] void fail_to_find(std::string_view id, const char* name);
   [[nodiscard]] std::string installed(std::string_view prefix) const;
   Entry* entry_called(std::string_view name);

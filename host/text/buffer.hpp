@@ -28,10 +28,14 @@ class TextBuffer {
     *at = character;
     end_ = at + 1;
   }
-  void put(std::string_view text) { end_ = std::copy(text.begin(), text.end(), room(text.size())); }
-  void put_repeated(char character, size_t count) {
-    end_ = std::fill_n(room(count), count, character);
+  void put(std::string_view text) {
+    char* at = room(text.size());
+    end_ = at + text.size();
+    if (!copy_short<16>(text, at) && !copy_short<8>(text, at) && !copy_short<4>(text, at)) {
+      std::copy(text.begin(), text.end(), at);
+    }
   }
+  void put_repeated(char character, size_t count) { start_field(0, count, character); }
 
   void put_decimal(uint64_t value) {
     char* at = room(max_digits);
@@ -100,6 +104,18 @@ class TextBuffer {
  private:
   static constexpr size_t max_digits = 20;
 
+  // Most pieces are short, and two moves that overlap cost less than a call.
+  template <size_t least>
+  static bool copy_short(std::string_view text, char* to) {
+    if (text.size() < least || text.size() > 2 * least) {
+      return false;
+    }
+    const size_t last = text.size() - least;
+    std::memcpy(to, text.data(), least);
+    std::memcpy(to + last, text.data() + last, least);
+    return true;
+  }
+
   static size_t decimal_length(uint64_t value) {
     size_t length = 1;
     for (uint64_t bound = 10; length < max_digits && value >= bound; bound *= 10) {
@@ -111,9 +127,14 @@ class TextBuffer {
   // Appends the fill and `length` bytes that the caller sets.
   char* start_field(size_t length, size_t width, char fill) {
     const size_t total = std::max(length, width);
-    char* at = std::fill_n(room(total), total - length, fill);
-    end_ = at + length;
-    return at;
+    constexpr size_t usual = 16;
+    char* at = room(total + usual);
+    std::memset(at, fill, usual);
+    if (width > usual) {
+      std::memset(at, fill, width);
+    }
+    end_ = at + total;
+    return end_ - length;
   }
 
   void put_power_of_two(uint64_t value, unsigned bits, size_t width, char fill) {

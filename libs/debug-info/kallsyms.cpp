@@ -1,7 +1,6 @@
 #include "debug-info/kallsyms.hpp"
 
 #include <procfs/kernel_file.hpp>
-#include <tuple>
 
 namespace phost::symbols {
 namespace {
@@ -18,14 +17,11 @@ std::string_view take_word(std::string_view& line) {
   return {start, end};
 }
 
-// Lower is better. The linker's marks, such as "__sched_text_start", share an address with a
-// function, and so do the names of one syscall for each ABI.
-auto obscurity(const Kallsyms::Symbol& symbol) {
+// The linker's marks, such as "__sched_text_start", share an address with a function.
+bool is_mark(const Kallsyms::Symbol& symbol) {
   const std::string_view name = symbol.name;
-  const bool is_mark = name.ends_with("text_start") || name.ends_with("text_end") ||
-                       name == "_text" || name == "_stext";
-  return std::tuple(is_mark, symbol.type == 'w' || symbol.type == 'W', symbol.type == 't',
-                    name.find_first_not_of('_'), name.size(), name);
+  return name.ends_with("text_start") || name.ends_with("text_end") || name == "_text" ||
+         name == "_stext";
 }
 
 }  // namespace
@@ -78,9 +74,10 @@ Kallsyms::Kallsyms(std::string text) : text_(std::move(text)) {
   functions_.sort();
 }
 
+// Of other aliases the first is taken, which is the one that the kernel itself prints.
 const Kallsyms::Entry* Kallsyms::find(uint64_t address) const {
   return functions_.find(address, [](const Symbol& one, const Symbol& other) {
-    return obscurity(one) < obscurity(other);
+    return !is_mark(one) && is_mark(other);
   });
 }
 

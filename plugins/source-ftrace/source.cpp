@@ -28,19 +28,30 @@ Source::Source(const phost_host& host, const phost_source_request& request, phos
   const std::optional<std::string> page_kb = tracer.get("buffer_subbuf_size_kb");
   const size_t page_bytes =
       page_kb ? procfs::leading_number<size_t>(*page_kb) * 1024 : ::getpagesize();
-  for (const std::string& name : procfs::list_directory("per_cpu", tracer.fd())) {
+  const std::vector<std::string> cpus = procfs::list_directory("per_cpu", tracer.fd());
+  // The last batch may add a loss for each processor.
+  slots_.resize(batch_capacity + cpus.size());
+  // No processor writes a byte each nanosecond, and whole pages are the cheapest to read.
+  round_interval_ns_ =
+      1024 *
+      std::min<uint64_t>(
+          procfs::leading_number<uint64_t>(tracer.get("buffer_size_kb").value_or("")), 8 << 10);
+  session_.start();
+  for (const std::string& name : cpus) {
     const auto cpu = procfs::leading_number<int32_t>(name.substr(std::size("cpu") - 1));
     buffers_.emplace_back(tracer, cpu, page_bytes);
   }
-  // The last batch may add a loss for each processor.
-  slots_.resize(batch_capacity + buffers_.size());
+
   for (const int32_t pid : procfs::as_span(request.target->pids)) {
     decoder_.meet(pid);
   }
   info.abi = request.abi;
   info.types = &request.samples->type;
   info.type_count = 1;
-  tracer.set("tracing_on", "1");
+  if (buffers_.empty()) {
+    throw Error(PHOST_UNSUPPORTED, "tracefs lists no processors");
+  }
+  to_monotonic_ns_ = monotonic_ns() - buffers_.front().now_ns();
 }
 
 void Source::stop() {
@@ -53,10 +64,13 @@ void Source::stop() {
 }
 
 void Source::start_round() {
-  // A record is timed a moment before it can be read.
+  // A record is timed a moment before it can be read, and processors' clocks may differ by a tick.
   constexpr uint64_t slack_ns = 1'000'000;
-  round_end_ns_ = stopped_ ? monotonic_ns() + slack_ns : monotonic_ns() - slack_ns;
+  constexpr uint64_t last_slack_ns = 100'000'000;
+  const uint64_t now_ns = buffers_.front().now_ns();
+  round_end_ns_ = stopped_ ? now_ns + last_slack_ns : now_ns - slack_ns;
   last_round_ = stopped_;
+  next_round_ns_ = monotonic_ns() + round_interval_ns_;
   for (CpuBuffer& buffer : buffers_) {
     if (buffer.has_record() && buffer.time_ns() < round_end_ns_) {
       round_.push_back(&buffer);
@@ -67,7 +81,7 @@ void Source::start_round() {
 
 void Source::read(uint32_t /*wait_ms*/, phost_batch& batch) {
   events_.clear();
-  if (round_.empty()) {
+  if (round_.empty() && (stopped_ || monotonic_ns() >= next_round_ns_)) {
     start_round();
   }
   while (!round_.empty() && has_room()) {
@@ -87,12 +101,15 @@ void Source::read(uint32_t /*wait_ms*/, phost_batch& batch) {
       }
     }
     batch.finished = 1;
+    // The kernel's waits now overlap with the rest of the output.
+    buffers_.clear();
+    session_.release();
   } else if (round_.empty()) {
     latest_ns_ = std::max(latest_ns_, round_end_ns_);
   }
   batch.events = events_.data();
   batch.count = events_.size();
-  batch.horizon_ns = latest_ns_;
+  batch.horizon_ns = latest_ns_ + to_monotonic_ns_;
 }
 
 void Source::take_records(CpuBuffer& buffer, uint64_t until_ns) {
@@ -119,7 +136,7 @@ void Source::add_loss(const CpuBuffer& buffer, uint64_t count) {
 
 void Source::add(const CpuBuffer& buffer) {
   phost_event& event = slots_[events_.size()].event;
-  event.time_ns = latest_ns_;
+  event.time_ns = latest_ns_ + to_monotonic_ns_;
   event.cpu = buffer.cpu();
   events_.push_back(&event);
 }

@@ -30,7 +30,10 @@ class Source {
   // A round merges the records before `round_end_ns_`. These have some left, as a heap by time.
   std::vector<CpuBuffer*> round_;
   uint64_t round_end_ns_ = 0;
-  uint64_t latest_ns_ = 0;  // no later event is given an earlier time
+  uint64_t latest_ns_ = 0;        // no later event is given an earlier time
+  uint64_t to_monotonic_ns_ = 0;  // from the buffers' clock, which those two go by
+  uint64_t round_interval_ns_ = 0;
+  uint64_t next_round_ns_ = 0;
   bool stopped_ = false;
   bool last_round_ = false;
   std::vector<Slot> slots_;

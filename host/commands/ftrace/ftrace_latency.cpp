@@ -53,7 +53,7 @@ class LatencyHistogram : public Sink {
       : out_(out), options_(options), bounds_(std::move(bounds)), counts_(bounds_.size() + 1) {}
 
   bool consume(const Event& event) override {
-    if (event.kind == PHOST_EVENT_SAMPLE && function_record(event).kind == PHOST_FUNCTION_RETURN) {
+    if (event.kind == PHOST_EVENT_SAMPLE) {
       const uint64_t duration_ns = function_record(event).duration_ns;
       ++counts_[std::ranges::upper_bound(bounds_, in_units(duration_ns)) - bounds_.begin()];
       calls_.add(duration_ns);
@@ -132,7 +132,7 @@ class FtraceLatency : public FunctionCommand {
       throw Error(PHOST_BAD_INPUT, "there is no function to time", "name one with -T");
     }
     const std::vector<uint64_t> bounds = bounds_for(histogram_);
-    request_.flags |= PHOST_FUNCTIONS_GRAPH | PHOST_FUNCTIONS_NO_NAMES;
+    request_.flags |= PHOST_FUNCTIONS_GRAPH | PHOST_FUNCTIONS_DURATIONS_ONLY;
     return trace(words, [&](BufferedOutput& out) {
       return std::make_unique<LatencyHistogram>(out, histogram_, bounds);
     });

@@ -15,7 +15,7 @@ class ProfileTable : public Sink {
       : names_(registry), out_(out), order_(order) {}
 
   bool consume(const Event& event) override {
-    if (event.kind == PHOST_EVENT_SAMPLE && function_record(event).kind == PHOST_FUNCTION_RETURN) {
+    if (event.kind == PHOST_EVENT_SAMPLE) {
       const phost_frame& frame = event.frames.front();
       Durations*& row = by_address_[frame.address];
       if (row == nullptr) {
@@ -71,7 +71,7 @@ class FtraceProfile : public FunctionCommand {
   }
 
   int run(const Words& words) override {
-    request_.flags |= PHOST_FUNCTIONS_GRAPH | PHOST_FUNCTIONS_NO_NAMES;
+    request_.flags |= PHOST_FUNCTIONS_GRAPH | PHOST_FUNCTIONS_DURATIONS_ONLY;
     return trace(words, [this](BufferedOutput& out) {
       return std::make_unique<ProfileTable>(registry_, out, order_);
     });

@@ -82,7 +82,8 @@ int FunctionCommand::trace(const Words& words,
 
   const Output output(output_, STDOUT_FILENO);
   target_.prepare(words, output.fd());
-  Pipeline pipeline(registry_, {}, target_, {.types = types, .buffer_bytes = buffer_bytes_});
+  Pipeline pipeline(registry_, {}, target_,
+                    {.types = types, .buffer_bytes = buffer_bytes_, .only_source = "ftrace"});
   BufferedOutput out(output);
   return pipeline.run(*view(out));
 }

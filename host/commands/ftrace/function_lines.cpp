@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "text/escape.hpp"
+#include "views/thread_label.hpp"
 
 namespace phost {
 namespace {
@@ -48,16 +49,16 @@ class CallLines : public Lines {
       return true;
     }
     const phost_function_record record = function_record(event);
-    out_.put_repeated(' ', 16 - event.name().size());
-    put_printable(out_, event.name());
-    out_.put('-');
-    const size_t column = out_.size();
-    out_.put_signed(event.tid);
-    out_.pad_to(column + 7);
-    out_.put(" [");
+    label_.put(out_, event, [&](TextBuffer& label) {
+      label.put_repeated(' ', 16 - event.name().size());
+      put_printable(label, event.name());
+      label.put(fmt::format("-{:<7} [", event.tid));
+    });
     out_.put_padded(event.cpu, 3, '0');
     out_.put("] ");
-    out_.put(record.state);
+    if (options_.state) {
+      out_.put(record.state);
+    }
     out_.put(' ');
     put_seconds(event.time_ns);
     const bool is_stack = record.kind == PHOST_FUNCTION_STACK;
@@ -70,6 +71,9 @@ class CallLines : public Lines {
     out_.flush_if_full();
     return true;
   }
+
+ private:
+  ThreadLabel label_;
 };
 
 // An entry is held back until the next event of its thread or processor. If that is its return,

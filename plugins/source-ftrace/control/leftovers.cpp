@@ -106,8 +106,10 @@ Sweeper::Sweeper(const Folder& top, const Journal& journal) {
 }
 
 Sweeper::~Sweeper() {
-  ::kill(pid_, SIGKILL);
-  TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
+  if (pid_ > 0) {
+    ::kill(pid_, SIGKILL);
+    TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
+  }
 }
 
 }  // namespace phost::ftrace

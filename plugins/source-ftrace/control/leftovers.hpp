@@ -40,6 +40,9 @@ class Sweeper {
   Sweeper& operator=(const Sweeper&) = delete;
   ~Sweeper();
 
+  // Lets it do its work when phost ends in order, too.
+  void leave_behind() { pid_ = -1; }
+
  private:
   pid_t pid_;
 };

@@ -76,11 +76,13 @@ std::vector<Setting> changes(const Folder& folder, const std::vector<Setting>& w
       throw Error(PHOST_UNSUPPORTED, "this kernel's tracefs has no " + setting.control,
                   "boot one with CONFIG_DYNAMIC_FTRACE and CONFIG_STACKTRACE");
     }
-    if (now && now != setting.value) {
+    const bool differs =
+        now && now != setting.value && std::ranges::count(setting.alternatives, *now) == 0;
+    if (differs) {
       needed.push_back(setting);
     }
-    // Once it is set up, the tracer is switched on and off.
-    if (earlier != nullptr && now && (now != setting.value || setting.control == "tracing_on")) {
+    // At the end, tracing is switched off.
+    if (earlier != nullptr && now && (differs || setting.control == "tracing_on")) {
       earlier->push_back({setting.control, *now});
     }
   }
@@ -96,7 +98,7 @@ void write_settings(const Folder& folder, const std::vector<Setting>& settings) 
 }  // namespace
 
 Session::Session(const phost_host& host, const Settings& settings)
-    : host_(host), top_(Folder::top(host)), journal_(host) {
+    : host_(host), top_(Folder::top(host)), journal_(host), tracer_name_(settings.tracer) {
   require_tracer(top_, settings.tracer);
   sweeper_.emplace(top_, journal_);
   const Folder instances(top_.fd(), "instances");
@@ -111,6 +113,8 @@ Session::Session(const phost_host& host, const Settings& settings)
     throw;
   }
 }
+
+void Session::start() const { tracer_->set("current_tracer", tracer_name_); }
 
 bool Session::take_instance(const Settings& settings) {
   const std::string path = fmt::format("instances/{}{}", instance_prefix, ::getpid());
@@ -142,11 +146,12 @@ void Session::borrow_top(const Settings& settings) {
   if (!changes(top, settings.shared).empty()) {
     require_no_instance_with(top, settings.tracer);
   }
-  // The tracer comes last, and so is the first to be restored: never does it run unfiltered.
-  std::vector<Setting> wanted = settings.own;
-  wanted.insert(wanted.begin() + 1, settings.shared.begin(), settings.shared.end());
+  std::vector<Setting> wanted = settings.shared;
+  wanted.insert(wanted.end(), settings.own.begin(), settings.own.end());
   std::vector<Setting> earlier;
   const std::vector<Setting> needed = changes(top, wanted, &earlier);
+  // The tracer comes last, and so is the first to be restored: never does it run unfiltered.
+  earlier.push_back({"current_tracer", "nop"});
   journal_.save(settings.tracer, earlier);
   tracer_ = std::move(top);
   write_settings(*tracer_, needed);
@@ -165,10 +170,14 @@ void Session::remove_instance() {
 void Session::release() {
   try {
     if (!instance_.empty()) {
-      remove_instance();
+      // Freeing an idle instance takes the kernel as long again, which nobody need wait for.
+      tracer_->set("current_tracer", "nop");
+      sweeper_->leave_behind();
     } else if (tracer_) {
       journal_.restore(*tracer_);
     }
+    tracer_.reset();
+    instance_.clear();
   } catch (const Error& failure) {
     const std::string message =
         fmt::format("{}; the next 'phost ftrace' tries again to restore ftrace", failure.what());

@@ -109,10 +109,10 @@ Settings::Settings(const phost_function_request& functions, const phost_source_r
   const auto processors = sysconf(_SC_NPROCESSORS_CONF);
   // The thread that phost starts for its output has to inherit its exclusion.
   const bool follows = target.inherit != 0 || target.kind == PHOST_TARGET_SYSTEM;
-  own = {{"tracing_on", "0"},
+  own = {{"tracing_on", "1"},
          {"set_ftrace_filter", lines_of(functions.only)},
          {"set_ftrace_notrace", lines_of(functions.never)},
-         {"trace_clock", "mono"},
+         {"trace_clock", "mono", false, {"local", "global"}},
          {"buffer_size_kb", std::to_string(buffer_kb(request.buffer_bytes, processors))},
          // Only a buffer that overwrites marks where its gaps are.
          {"options/overwrite", "1"},
@@ -122,14 +122,14 @@ Settings::Settings(const phost_function_request& functions, const phost_source_r
          {"options/function-fork", bit(follows)},
          {"set_ftrace_pid", traced_threads(target)},
          {"set_ftrace_notrace_pid", excluded_threads(target)}};
-  if (!has(PHOST_FUNCTIONS_NO_NAMES)) {
+  if (!has(PHOST_FUNCTIONS_DURATIONS_ONLY)) {
     own.push_back({"events/task/task_newtask/enable", "1"});
     own.push_back({"events/task/task_rename/enable", "1"});
   }
   if (target.cpus.count != 0) {
     own.push_back({"tracing_cpumask", mask_of(procfs::as_span(target.cpus))});
   }
-  own.push_back({"current_tracer", tracer});
+
   require_first_pid_namespace();
 }
 

@@ -14,6 +14,8 @@ struct Setting {
   std::string value;
   // A kernel without this control behaves as if it had this value, or near enough.
   bool optional = false;
+  // Other values that will do, as changing some controls makes the kernel wait.
+  std::vector<std::string> alternatives = {};
 };
 
 struct Settings {
@@ -23,7 +25,7 @@ struct Settings {
   std::string tracer;
   // Controls of the top folder that act on instances too, on some kernels or on all.
   std::vector<Setting> shared;
-  // Controls that each instance has, in the order in which to set them. Tracing stays off.
+  // Controls that each instance has, in the order in which to set them. The tracer is not one.
   std::vector<Setting> own;
 };
 

@@ -49,11 +49,28 @@ bool CpuBuffer::load_page() {
   return true;
 }
 
+std::string CpuBuffer::statistics() const {
+  return tracer_->read(fmt::format("per_cpu/cpu{}/stats", cpu_));
+}
+
+// "now ts:    12.345678"
+uint64_t CpuBuffer::now_ns() const {
+  const std::string text = statistics();
+  const size_t start = text.find_first_of("0123456789", text.find("now ts:"));
+  if (start == std::string::npos) {
+    throw Error(PHOST_UNSUPPORTED, "this kernel's trace buffers do not tell the time",
+                "use a newer phost");
+  }
+  std::string_view rest = std::string_view(text).substr(start);
+  const auto seconds = procfs::leading_number<uint64_t>(procfs::take_until(rest, '.'));
+  return seconds * 1'000'000'000 + procfs::leading_number<uint64_t>(rest) * 1000;
+}
+
 // A page has the count only if there was room for it, but the statistics always do.
 uint64_t CpuBuffer::take_dropped() {
-  const std::string statistics = tracer_->read(fmt::format("per_cpu/cpu{}/stats", cpu_));
+  const std::string text = statistics();
   uint64_t total = 0;
-  for (std::string_view rest = statistics; !rest.empty();) {
+  for (std::string_view rest = text; !rest.empty();) {
     std::string_view line = procfs::take_until(rest, '\n');
     const std::string_view name = procfs::take_until(line, ':');
     if (name == "overrun" || name == "commit overrun" || name == "dropped events") {

@@ -27,10 +27,13 @@ class CpuBuffer {
   // How many records the kernel has dropped since the last call.
   uint64_t take_dropped();
 
+  // By the clock of the records, to the microsecond.
+  [[nodiscard]] uint64_t now_ns() const;
   [[nodiscard]] int32_t cpu() const { return cpu_; }
 
  private:
   bool load_page();
+  [[nodiscard]] std::string statistics() const;
 
   const Folder* tracer_;
   int32_t cpu_;

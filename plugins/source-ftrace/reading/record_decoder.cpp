@@ -97,6 +97,9 @@ void RecordDecoder::set_name(int32_t tid, std::string_view text) {
 bool RecordDecoder::decode(Bytes record, Slot& slot) {
   const Reader bytes(record, {.word_size = sizeof(long)});
   const auto id = static_cast<int32_t>(number(bytes, common_.fields[0]));
+  if (id == entry_.id && (flags_ & PHOST_FUNCTIONS_DURATIONS_ONLY) != 0) {
+    return false;
+  }
   const auto tid = static_cast<int32_t>(number(bytes, common_.fields[1]));
   uint64_t function = 0;
   slot.record = {};

@@ -55,7 +55,7 @@ class RecordDecoder {
 
   static Layout read_layout(tep_handle* parser, const Folder& top, const std::string& event,
                             std::initializer_list<const char*> fields);
-  static uint64_t number(const Reader& record, Field field) {
+  [[gnu::always_inline]] static uint64_t number(const Reader& record, Field field) {
     return record.at(field.offset).number(field.size);
   }
   const Name& name_of(int32_t tid);

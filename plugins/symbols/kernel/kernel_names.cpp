@@ -70,7 +70,10 @@ KernelNames::Source KernelNames::choose_source(const phost_object& object) {
     now = running_address(module);
   } else if (object.load_address != 0 && path.starts_with(elf::kernel_path)) {
     const std::string_view symbol = path.substr(elf::kernel_path.size());
-    now = list_at(source.path).address_of(symbol.empty() ? "_text" : symbol);
+    const std::string mark(symbol.empty() ? "_text" : symbol);
+    now = source.path == running_list ? running_address(elf::kernel_path.data() + mark)
+                                      : std::nullopt;
+    now = now ? now : list_at(source.path).address_of(mark);
   }
   source.shift = now ? *now - object.load_address : 0;
   return now || !given_.empty() ? source : Source();
@@ -84,6 +87,25 @@ bool KernelNames::is_stale(const phost_object& object, const Kallsyms::Entry* fo
          monotonic_ns() - read_ns_ > interval_ns;
 }
 
+std::optional<KernelLookup::Symbol> KernelNames::find(const phost_object& object,
+                                                      const std::string& path, uint64_t address) {
+  if (path == running_list && given_.empty()) {
+    if (auto symbol = (lookup_ ? *lookup_ : lookup_.emplace()).find(address)) {
+      return symbol;
+    }
+  }
+  const Kallsyms::Entry* found = list_at(path).find(address);
+  if (is_stale(object, found)) {
+    lists_.erase(path);
+    found = list_at(path).find(address);
+  }
+  if (found == nullptr) {
+    return std::nullopt;
+  }
+  return KernelLookup::Symbol{std::string(found->value.name), std::string(found->value.module),
+                              address - found->start};
+}
+
 phost_location KernelNames::describe(const phost_object& object, uint64_t address, Names& names) {
   const auto [place, is_new] = sources_.try_emplace(object.index);
   Source& source = place->second;
@@ -93,22 +115,17 @@ phost_location KernelNames::describe(const phost_object& object, uint64_t addres
   if (source.path.empty()) {
     return {};
   }
-  address += source.shift;
-  const Kallsyms::Entry* found = list_at(source.path).find(address);
-  if (is_stale(object, found)) {
-    lists_.erase(source.path);
-    found = list_at(source.path).find(address);
-  }
+  const auto found = find(object, source.path, address + source.shift);
   // In a list from another boot, only the object's own symbols have moved with it.
   const bool same_boot = !given_.empty() || (object.flags & PHOST_OBJECT_LIVE) != 0;
-  if (found == nullptr ||
-      ((!same_boot || source.shift != 0) && found->value.module != elf::module_name(object.path))) {
+  if (!found ||
+      ((!same_boot || source.shift != 0) && found->module != elf::module_name(object.path))) {
     return {};
   }
-  const std::string module(found->value.module);
-  return {.symbol = names.keep(demangle(found->value.name)),
-          .object = names.keep(module.empty() ? std::string(elf::kernel_path) : module),
-          .symbol_offset = address - found->start};
+  return {
+      .symbol = names.keep(demangle(found->name)),
+      .object = names.keep(found->module.empty() ? std::string(elf::kernel_path) : found->module),
+      .symbol_offset = found->offset};
 }
 
 }  // namespace phost::symbols

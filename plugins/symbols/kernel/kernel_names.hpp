@@ -8,6 +8,7 @@
 
 #include "debug-info/kallsyms.hpp"
 #include "debug-info/names.hpp"
+#include "kernel/kernel_lookup.hpp"
 
 namespace phost::symbols {
 
@@ -29,11 +30,14 @@ class KernelNames {
 
   Source choose_source(const phost_object& object);
   const Kallsyms& list_at(const std::string& path);
+  std::optional<KernelLookup::Symbol> find(const phost_object& object, const std::string& path,
+                                           uint64_t address);
   bool is_stale(const phost_object& object, const Kallsyms::Entry* found) const;
 
   const phost_host& host_;
   const elf::Locator& locator_;
   std::string given_;
+  std::optional<KernelLookup> lookup_;
   std::map<std::string, Kallsyms> lists_;
   std::map<uint32_t, Source> sources_;  // by the object's index
   uint64_t read_ns_ = 0;

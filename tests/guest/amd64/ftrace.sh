@@ -14,6 +14,7 @@ mount_tracefs() { [[ -d $tracing/events ]] || mount -t tracefs tracefs $tracing;
 # The buffer's first use rounds its size up to whole pages.
 settings() (
   mount_tracefs
+  eventually is_swept >/dev/null
   cd $tracing || exit
   grep '' current_tracer tracing_{on,thresh,cpumask} trace_clock max_graph_depth buffer_size_kb \
     set_{ftrace,graph}_* set_event options/* | sed -E 's/[0-9]+ \(expanded: 1408\)/1410/'
@@ -25,6 +26,7 @@ settings() (
 eventually() { until "$@"; do sleep 0.1; done; }
 is_on() { grep -qs function "$1/current_tracer" && grep -q 1 "$1/tracing_on"; }
 has_settings() { settings | diff "$1" -; }
+is_swept() { ! compgen -G "$tracing/instances/phost-*"; }
 
 # The calls of a graph, without processors, durations, switches and the names after braces.
 shape() { sed -nE 's/^ *[0-9]+\) .{14}\|//p' | sed -E 's| /\*.*||' | tr -d '\n' | sed -E 's/ \{ *\}/;/g'; }

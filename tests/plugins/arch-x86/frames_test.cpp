@@ -126,6 +126,8 @@ TEST_CASE("trampolines and outermost frames are known on sight") {
       {64, returned, "mov 56(%r14), %rsp; push %rax; call *%r12; here: pop %rax; jmp .+999",
        "outermost"},
       {64, returned, "mov 56(%rdx), %rbx; mov %rbx, %rsp; call *%rdi; here: nop", "switched"},
+      {64, returned, "sub $64, %rsp; and $-16, %rsp; call *%rax; here: nop", "switched"},
+      {64, returned, "and $-16, %rsp; sub $64, %rsp; call *%rax; here: nop", "unknown"},
       {64, returned, "mov -8(%rbp), %rsp; call *%rdi; here: nop", "unknown"},
   }));
   INFO(test.source);

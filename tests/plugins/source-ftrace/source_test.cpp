@@ -34,12 +34,12 @@ class Tracefs : public Scratch {
       cp -r "$SOURCE"/tests/plugins/source-ftrace/recorded t && cd t && mkdir instances options
       echo function_graph function nop >available_tracers
       echo nop >current_tracer
-      echo local >trace_clock
+      echo counter >trace_clock
       echo 1408 >buffer_size_kb
       touch set_ftrace_{filter,notrace,pid,notrace_pid} set_graph_{function,notrace}
       echo 1 | tee tracing_on options/{sleep-time,funcgraph-irqs,overwrite,function-trace}
       echo 0 | tee max_graph_depth tracing_thresh options/function-fork events/{,task/task_{newtask,rename}/}enable
-      printf 'entries: 0\noverrun: 0\n' | tee per_cpu/cpu{0,1}/stats)sh");
+      printf 'entries: 0\noverrun: 0\nnow ts:    60.000000\n' | tee per_cpu/cpu{0,1}/stats)sh");
     set_setting("ftrace.tracefs", path("t"));
   }
 
@@ -91,7 +91,7 @@ bool has_host_pids() {
   return stat("/proc/self/ns/pid", &space) == 0 && space.st_ino == 0xEFFFFFFC;
 }
 
-// The recording's clock counts from its own boot, and records from the future are not read.
+// The records are up to a minute old.
 bool can_replay() {
   return std::endian::native == std::endian::little && getpagesize() == 4096 &&
          monotonic_ns() > 60'000'000'000 && has_host_pids();
@@ -126,8 +126,8 @@ TEST_CASE("dropped records are counted where the gap is") {
   tracefs.output(
       R"(printf '\x80' | dd of=t/per_cpu/cpu0/trace_pipe_raw bs=1 seek=4107 conv=notrunc)");
   const std::vector<Seen> seen = tracefs.trace("vfs_*", R"(
-      echo 'overrun: 500' >t/per_cpu/cpu0/stats
-      printf 'commit overrun: 3\ndropped events: 4\n' >t/per_cpu/cpu1/stats)");
+      echo 'overrun: 500' >>t/per_cpu/cpu0/stats
+      printf 'commit overrun: 3\ndropped events: 4\n' >>t/per_cpu/cpu1/stats)");
   REQUIRE(std::ranges::count(seen, 0U, &Seen::kind) == 2);
   const auto gap = std::ranges::find(seen, 0U, &Seen::kind);
   CHECK(gap->number == 500);

@@ -182,6 +182,32 @@ TEST_CASE("the cached kallsyms of another boot is moved to where the recorded ke
   CHECK(namer.name(kernel, 0xffffffffc0002010 + shift) == "?");
 }
 
+TEST_CASE("the running kernel names its code as its kallsyms does") {
+  Namer namer;
+  const auto places = lines_of(namer.output(R"(cp /proc/kallsyms kallsyms
+      awk '$3 ~ /^_etext$/ { exit } $2 ~ /[tT]/ && $1 !~ /^0+$/ && NR % 97 == 0 { print $1 }' kallsyms)"));
+  SKIP_UNLESS(!places.empty(), "/proc/kallsyms hides its addresses");
+  const auto names = [&] {
+    phost_object& kernel = namer.object("[kernel.kallsyms]_text", PHOST_OBJECT_KERNEL);
+    kernel.flags = PHOST_OBJECT_LIVE;
+    std::vector<std::string> found;
+    for (const std::string& place : places) {
+      const phost_location location =
+          namer.locations({std::stoull(place, nullptr, 16) + 1, 0, &kernel})[0];
+      found.push_back(location.symbol == nullptr
+                          ? "?"
+                          : location.object +
+                                (location.symbol + std::to_string(location.symbol_offset)));
+    }
+    return found;
+  };
+  const std::vector<std::string> asked = names();
+  namer.restart();
+  set_setting("symbols.kallsyms", namer.path("kallsyms"));
+  CHECK(asked == names());
+  CHECK(std::ranges::count(asked, "?") < 5);
+}
+
 TEST_CASE("the running kernel's symbols serve a live trace and its own recordings only") {
   Namer namer;
   const auto address_of = [&](const std::string& name) {

@@ -23,7 +23,8 @@ enum {
   PHOST_FUNCTIONS_NO_SLEEP_TIME = 4, /* durations leave out the time off the processor */
   PHOST_FUNCTIONS_NO_INTERRUPTS = 8, /* a graph leaves out interrupt handlers */
   PHOST_FUNCTIONS_STATE = 16,        /* records have their `state` */
-  PHOST_FUNCTIONS_NO_NAMES = 32      /* `comm` may be out of date, which makes start-up quicker */
+  /* Only RETURN records, whose `comm` may be out of date. That makes start-up quicker too. */
+  PHOST_FUNCTIONS_DURATIONS_ONLY = 32
 };
 
 typedef struct phost_function_request {
