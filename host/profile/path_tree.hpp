@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace phost {
@@ -14,16 +15,18 @@ class PathTree {
 
   // The path that goes one step further than `parent`.
   Id extend(Id parent, uint32_t step) {
-    Id& slot = slot_for({parent, step});
-    if (slot != empty) {
-      return slot;
+    const Node node{parent, step};
+    Slot& slot = slot_for(node);
+    if (slot.id != empty) {
+      return slot.id;
     }
-    slot = static_cast<Id>(nodes_.size());
-    nodes_.push_back({parent, step});
+    slot = {node, static_cast<Id>(nodes_.size())};
+    nodes_.push_back(node);
     if (nodes_.size() * 2 > slots_.size()) {
-      slots_.assign(slots_.size() * 2, empty);
-      for (Id id = 1; id < nodes_.size(); ++id) {
-        slot_for(nodes_[id]) = id;
+      for (const Slot& old : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+        if (old.id != empty) {
+          slot_for(old.node) = old;
+        }
       }
     }
     return static_cast<Id>(nodes_.size() - 1);
@@ -39,18 +42,24 @@ class PathTree {
     uint32_t step;
     bool operator==(const Node&) const = default;
   };
+  // It repeats the node, so that a look-up misses the cache once and not twice.
+  struct Slot {
+    Node node;
+    Id id;
+  };
 
-  Id& slot_for(Node node) {
-    constexpr uint64_t mixer = 0xd6e8feb86659fd93;
-    for (uint64_t i = (uint64_t{node.step} << 32 | node.parent) * mixer >> 32;; ++i) {
-      if (Id& slot = slots_[i & (slots_.size() - 1)]; slot == empty || nodes_[slot] == node) {
+  Slot& slot_for(Node node) {
+    constexpr uint64_t mixer = 0x9e3779b97f4a7c15;
+    const uint64_t key = uint64_t{node.step} << 32 | node.parent;
+    for (uint64_t i = (key ^ key >> 29) * mixer >> 32;; ++i) {
+      if (Slot& slot = slots_[i & (slots_.size() - 1)]; slot.id == empty || slot.node == node) {
         return slot;
       }
     }
   }
 
   std::vector<Node> nodes_ = std::vector<Node>(1);
-  std::vector<Id> slots_ = std::vector<Id>(64);  // open addressing; a power of two
+  std::vector<Slot> slots_ = std::vector<Slot>(64);  // open addressing; a power of two
 };
 
 }  // namespace phost

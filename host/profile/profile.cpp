@@ -60,6 +60,7 @@ void Profile::thin(uint64_t eighths) {
   }
   const std::vector<StackTable::Id> stacks = stacks_.keep_only(std::move(used));
   const Numbering<Context> contexts = std::exchange(contexts_, {});
+  recent_ = {};
   for (Sums& sums : events_) {
     sums.numbers = {};
     for (const Bucket& bucket : std::exchange(sums.buckets, {})) {
@@ -82,10 +83,20 @@ void Profile::count(Sums& sums, const Event& event, std::span<const phost_frame>
     return;
   }
   sums.selected += weight;
-  const bool ids = (detail_ & thread_ids) != 0;
-  const uint32_t context = contexts_({comm_of(event), ids ? event.pid : 0, ids ? event.tid : 0,
-                                      (detail_ & cpus) != 0 ? event.cpu : 0});
-  sum(sums, {context, stacks_.intern(frames, event.time_ns), weight});
+  sum(sums, {context_of(event), stacks_.intern(frames, event.time_ns), weight});
+}
+
+uint32_t Profile::context_of(const Event& event) {
+  const int32_t cpu = (detail_ & cpus) != 0 ? event.cpu : 0;
+  RecentThread& recent = recent_[static_cast<uint32_t>(event.tid) % recent_.size()];
+  if (!recent.context || recent.pid != event.pid || recent.tid != event.tid || recent.cpu != cpu ||
+      std::memcmp(recent.comm, event.comm, sizeof event.comm) != 0) {
+    const bool ids = (detail_ & thread_ids) != 0;
+    recent = {contexts_({comm_of(event), ids ? event.pid : 0, ids ? event.tid : 0, cpu}), event.pid,
+              event.tid, cpu};
+    std::memcpy(recent.comm, event.comm, sizeof event.comm);
+  }
+  return *recent.context;
 }
 
 void Profile::sum(Sums& sums, const Bucket& more) {

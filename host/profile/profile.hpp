@@ -1,7 +1,9 @@
 // Samples summed by event, thread and stack: what every table and graph is made from.
 #pragma once
 
+#include <array>
 #include <deque>
+#include <optional>
 #include <phost/cxx/numbering.hpp>
 #include <string>
 #include <vector>
@@ -73,7 +75,16 @@ class Profile {
   [[nodiscard]] uint64_t lost() const { return lost_; }
 
  private:
+  struct RecentThread {
+    std::optional<uint32_t> context;
+    int32_t pid;
+    int32_t tid;
+    int32_t cpu;
+    char comm[sizeof(phost_event::comm)];
+  };
+
   static void sum(Sums& sums, const Bucket& more);
+  uint32_t context_of(const Event& event);
   Sums& sums_of(const phost_event_type* type);
   void count(Sums& sums, const Event& event, std::span<const phost_frame> frames, Weight weight);
 
@@ -81,6 +92,7 @@ class Profile {
   uint32_t detail_;
   StackTable stacks_;
   Numbering<Context> contexts_;
+  std::array<RecentThread, 64> recent_{};
   std::deque<Sums> events_;
   bool has_callers_ = false;
   uint64_t lost_ = 0;

@@ -2,6 +2,7 @@
 // sample.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,17 +22,19 @@ class StackTable {
 
   // The frames are innermost first.
   Id intern(std::span<const phost_frame> frames, uint64_t time_ns) {
-    Id stack = none;
-    previous_.resize(frames.size());
-    for (size_t depth = 0; depth < frames.size(); ++depth) {
-      const Site& site = symbolizer_.site(frames[frames.size() - 1 - depth], time_ns);
-      // Most of a stack is that of the sample before, and comparing is cheaper than hashing.
-      Id& known = previous_[depth];
-      if (known == none || tree_.parent(known) != stack || tree_.last_step(known) != site.id) {
-        known = tree_.extend(stack, site.id);
-      }
-      stack = known;
+    // These look-ups do not depend on each other, so the processor overlaps them.
+    sites_.clear();
+    for (size_t index = frames.size(); index-- != 0;) {
+      sites_.push_back(symbolizer_.site_id(frames[index], time_ns));
     }
+    // Most of a stack is that of the sample before, and comparing is cheaper than hashing.
+    size_t depth = std::ranges::mismatch(sites_, previous_sites_).in1 - sites_.begin();
+    previous_.resize(sites_.size());
+    Id stack = depth != 0 ? previous_[depth - 1] : none;
+    for (; depth < sites_.size(); ++depth) {
+      previous_[depth] = stack = tree_.extend(stack, sites_[depth]);
+    }
+    sites_.swap(previous_sites_);
     return stack;
   }
 
@@ -47,7 +50,7 @@ class StackTable {
         renumbered[stack] = tree_.extend(renumbered[old.parent(stack)], old.last_step(stack));
       }
     }
-    previous_.clear();
+    previous_sites_.clear();
     return renumbered;
   }
 
@@ -61,7 +64,10 @@ class StackTable {
  private:
   Symbolizer& symbolizer_;
   PathTree tree_;
-  std::vector<Id> previous_;  // by depth
+  // By depth.
+  std::vector<uint32_t> sites_;
+  std::vector<uint32_t> previous_sites_;
+  std::vector<Id> previous_;
 };
 
 }  // namespace phost

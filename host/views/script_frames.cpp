@@ -32,10 +32,10 @@ void put_branch_flags(TextBuffer& out, uint64_t flags) {
 
 void ScriptFrames::put_stack(TextBuffer& out, const Event& event) {
   for (const phost_frame& frame : event.frames) {
-    const Site& site = symbolizer_.site(frame, event.time_ns);
-    Rendered& rendered = slot(sites_, site.id);
+    const uint32_t site = symbolizer_.site_id(frame, event.time_ns);
+    Rendered& rendered = slot(sites_, site);
     if (rendered.address != frame.address || rendered.lines.empty()) {
-      render(rendered, site, frame.address);
+      render(rendered, symbolizer_.site(site), frame.address);
     }
     out.put(rendered.lines);
   }

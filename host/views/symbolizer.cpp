@@ -44,27 +44,22 @@ void Symbolizer::define_replay(Options& options) {
                 set("symbols.kallsyms"));
 }
 
-const Site& Symbolizer::site(const phost_frame& frame, uint64_t time_ns) {
+const Symbolizer::Slot& Symbolizer::fill(Slot& slot, const phost_frame& frame, uint64_t time_ns) {
   const bool is_return = (frame.flags & PHOST_FRAME_RETURN) != 0;
-  Slot& slot = slot_for(frame.object, frame.offset, is_return);
-  // Generated code can be replaced at the same address.
-  if (slot.site != nullptr &&
-      (frame.object == nullptr || frame.object->kind != PHOST_OBJECT_ANONYMOUS)) {
-    return *slot.site;
-  }
   const std::span<const phost_location> found = resolve(frame, time_ns);
   if (slot.site != nullptr && std::ranges::equal(found, slot.site->locations, same_place)) {
-    return *slot.site;
+    return slot;
   }
   const Site& added = sites_.emplace_back(Site{static_cast<uint32_t>(sites_.size()),
                                                frame.object,
                                                frame.offset,
                                                {found.begin(), found.end()}});
-  slot = {frame.object, frame.offset, &added, is_return};
+  const bool is_lasting = frame.object == nullptr || frame.object->kind != PHOST_OBJECT_ANONYMOUS;
+  slot = {frame.object, frame.offset, &added, added.id, is_return, is_lasting};
   if (sites_.size() * 2 > slots_.size()) {
     grow();
   }
-  return added;
+  return slot_for(frame.object, frame.offset, is_return);
 }
 
 phost_build_id Symbolizer::build_id(const phost_object& object) {
@@ -80,19 +75,6 @@ const Instance<phost_symbols>& Symbolizer::symbols() {
     symbols_.emplace(registry_, PHOST_SYMBOLS_ID);
   }
   return *symbols_;
-}
-
-Symbolizer::Slot& Symbolizer::slot_for(const phost_object* object, uint64_t offset,
-                                       bool is_return) {
-  constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  for (uint64_t i = ((reinterpret_cast<uintptr_t>(object) << 16) + offset) * golden_ratio >> 32;;
-       ++i) {
-    Slot& slot = slots_[i & (slots_.size() - 1)];
-    if (slot.site == nullptr ||
-        (slot.offset == offset && slot.object == object && slot.is_return == is_return)) {
-      return slot;
-    }
-  }
 }
 
 std::span<const phost_location> Symbolizer::resolve(const phost_frame& frame, uint64_t time_ns) {

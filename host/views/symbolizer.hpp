@@ -37,7 +37,13 @@ class Symbolizer {
   void want_lines(bool wanted) { lines_ = wanted; }
   void want_no_inlines() { no_inline_ = true; }
 
-  const Site& site(const phost_frame& frame, uint64_t time_ns);
+  const Site& site(const phost_frame& frame, uint64_t time_ns) {
+    return *settled(frame, time_ns).site;
+  }
+  // The same as site().id, with one miss of the cache less.
+  uint32_t site_id(const phost_frame& frame, uint64_t time_ns) {
+    return settled(frame, time_ns).id;
+  }
   [[nodiscard]] const Site& site(uint32_t id) const { return sites_[id]; }
   phost_build_id build_id(const phost_object& object);
 
@@ -46,11 +52,28 @@ class Symbolizer {
     const phost_object* object;
     uint64_t offset;
     const Site* site;
+    uint32_t id;
     bool is_return;
+    bool is_lasting;  // generated code can be replaced at the same address
   };
 
   const Instance<phost_symbols>& symbols();
-  Slot& slot_for(const phost_object* object, uint64_t offset, bool is_return);
+  Slot& slot_for(const phost_object* object, uint64_t offset, bool is_return) {
+    constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    for (uint64_t i = ((reinterpret_cast<uintptr_t>(object) << 16) + offset) * golden_ratio >> 32;;
+         ++i) {
+      Slot& slot = slots_[i & (slots_.size() - 1)];
+      if (slot.site == nullptr ||
+          (slot.offset == offset && slot.object == object && slot.is_return == is_return)) {
+        return slot;
+      }
+    }
+  }
+  const Slot& settled(const phost_frame& frame, uint64_t time_ns) {
+    Slot& slot = slot_for(frame.object, frame.offset, (frame.flags & PHOST_FRAME_RETURN) != 0);
+    return slot.is_lasting ? slot : fill(slot, frame, time_ns);
+  }
+  const Slot& fill(Slot& slot, const phost_frame& frame, uint64_t time_ns);
   std::span<const phost_location> resolve(const phost_frame& frame, uint64_t time_ns);
   void grow();
 

@@ -1,6 +1,6 @@
 // A timeline in the Trace Event Format, which Perfetto opens. Samples that stand for a span of time
 // become a flame chart, syscalls become slices, and other events become instants.
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <map>
@@ -13,7 +13,9 @@
 namespace phost::exports {
 namespace {
 
-std::string microseconds(uint64_t ns) { return fmt::format("{}.{:03}", ns / 1000, ns % 1000); }
+std::string microseconds(uint64_t ns) {
+  return fmt::format(FMT_COMPILE("{}.{:03}"), ns / 1000, ns % 1000);
+}
 
 // The slices of one track must nest, so a thread has a track for each type of span.
 struct Track {
@@ -55,6 +57,7 @@ class Timeline {
                    fmt::format("{} {}: {}", comm, key.second, thread.span_types[index]->name));
       }
     }
+    write(output_, text_);
     write(output_,
           fmt::format("\n],\"otherData\":{{\"title\":{}}}}}\n", json_string(output_.title)));
   }
@@ -71,11 +74,20 @@ class Timeline {
                        thread.tid + static_cast<int64_t>(track << 22));
   }
 
+  void start_event() {
+    constexpr size_t piece = 64 << 10;
+    if (text_.size() >= piece) {
+      write(output_, text_);
+      text_.clear();
+    }
+    text_ += std::exchange(separator_, ",\n{");
+  }
+
   template <class... Values>
   void emit(fmt::format_string<Values...> members, Values&&... values) {
-    write(output_, std::exchange(separator_, ",\n{"));
-    write(output_, fmt::format(members, std::forward<Values>(values)...));
-    write(output_, "}");
+    start_event();
+    fmt::format_to(std::back_inserter(text_), members, std::forward<Values>(values)...);
+    text_ += '}';
   }
 
   void name_track(std::string_view what, const std::string& where, std::string_view name) {
@@ -136,22 +148,33 @@ class Timeline {
     const auto functions = functions_of(event);
     const size_t shared = std::ranges::mismatch(functions, track.open).in1 - functions.begin();
     close_slices(track, shared, event.time_ns);
-    const std::string time = microseconds(event.time_ns);
+    set_ending(track, event.time_ns);
     for (const auto function : std::span(functions).subspan(shared)) {
-      emit(R"("ph":"B","name":{},{},"ts":{})", quoted_name(function), track.place, time);
+      start_event();
+      text_.append(R"("ph":"B","name":)").append(quoted_name(function)).append(ending_);
     }
     track.open = functions;
     track.end_ns = event.time_ns + event.duration_ns;
   }
 
   void close_slices(Track& track, size_t keep, uint64_t time_ns) {
-    const std::string time = microseconds(time_ns);
+    if (track.open.size() > keep) {
+      set_ending(track, time_ns);
+    }
     for (; track.open.size() > keep; track.open.pop_back()) {
-      emit(R"("ph":"E",{},"ts":{})", track.place, time);
+      start_event();
+      text_.append(R"("ph":"E")").append(ending_);
     }
   }
 
+  void set_ending(const Track& track, uint64_t time_ns) {
+    ending_.assign(",").append(track.place).append(R"(,"ts":)").append(microseconds(time_ns)) +=
+        '}';
+  }
+
   phost_export_output& output_;
+  std::string text_;    // yet to be written
+  std::string ending_;  // of the events that a sample begins or ends
   std::string_view separator_ = "\n{";
   FunctionTree tree_{FunctionTree::Identity::name};
   std::vector<std::string> quoted_names_;

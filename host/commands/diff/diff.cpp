@@ -1,4 +1,5 @@
 #include <future>
+#include <semaphore>
 
 #include "cli/command.hpp"
 #include "commands/diff/comparison.hpp"
@@ -64,12 +65,20 @@ class Diff : public Command {
 
   // Most of the work is reading the files. The profiles share a symbolizer, so they take turns.
   static void read_together(std::span<Pipeline*> pipelines, std::deque<Profile>& profiles) {
-    std::mutex turn;
+    constexpr size_t events_per_turn = 16384;
+    std::binary_semaphore turn(1);
     std::vector<std::future<void>> readings;
     for (size_t index = 0; index < pipelines.size(); ++index) {
       readings.push_back(std::async(std::launch::async, [&, index] {
+        const auto release = [](std::binary_semaphore* taken) { taken->release(); };
+        std::unique_ptr<std::binary_semaphore, decltype(release)> held;
+        size_t count = 0;
         read(*pipelines[index], [&](const Event& event) {
-          const std::scoped_lock lock(turn);
+          if (count++ % events_per_turn == 0) {
+            held.reset();
+            turn.acquire();
+            held.reset(&turn);
+          }
           profiles[index].add(event);
         });
       }));

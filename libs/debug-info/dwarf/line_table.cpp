@@ -1,20 +1,10 @@
 #include "debug-info/dwarf/line_table.hpp"
 
 #include "debug-info/dwarf/entries.hpp"
+#include "debug-info/dwarf/leb128.hpp"
 
 namespace phost::symbols {
 namespace {
-
-uint64_t take_leb128(Reader& in, bool is_signed = false) {
-  uint64_t value = 0;
-  unsigned shift = 0;
-  uint8_t byte = 0x80;
-  for (; (byte & 0x80) != 0 && shift < 64; shift += 7) {
-    byte = in.u8();
-    value |= uint64_t{byte & 0x7fU} << shift;
-  }
-  return is_signed && shift < 64 && (byte & 0x40) != 0 ? value | (UINT64_MAX << shift) : value;
-}
 
 std::string_view take_text(Reader& in) { return in.padded_text(as_text(in.rest()).find('\0') + 1); }
 

@@ -4,7 +4,9 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <future>
+#include <thread>
 
 #include "debug-info/elf/tables.hpp"
 
@@ -92,19 +94,38 @@ bool has_dwarf(const elf::File& file) { return find_section(file, ".debug_info")
 
 Sections::Sections(const elf::File& file, std::span<const std::string_view> wanted)
     : encoding_(encoding_of(file)) {
-  std::map<std::string_view, std::future<MemoryMap>> jobs;
+  struct Job {
+    std::string_view name;
+    const elf::Section* section;
+    MemoryMap memory;
+  };
+  std::vector<Job> jobs;
   for (const std::string_view name : wanted) {
     if (const elf::Section* section = find_section(file, name)) {
-      const std::launch when = section->header.sh_size >= worth_a_thread
-                                   ? std::launch::async | std::launch::deferred
-                                   : std::launch::deferred;
-      jobs[name] = std::async(when, [&file, section] { return unpack(file, *section); });
+      jobs.push_back({name, section});
     }
   }
-  for (auto& [name, job] : jobs) {
-    if (MemoryMap memory = job.get(); memory.size() > 1) {
-      map_[name] = content(memory);
-      storage_.push_back(std::move(memory));
+  // The largest decides when all are ready, so it starts first and shares its processor with none.
+  const auto size_of = [](const Job& job) { return job.section->header.sh_size; };
+  std::ranges::sort(jobs, std::greater(), size_of);
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t index = 0; (index = next++) < jobs.size();) {
+      jobs[index].memory = unpack(file, *jobs[index].section);
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  for (size_t i = 1; i < std::min<size_t>(jobs.size(), std::thread::hardware_concurrency()) &&
+                     size_of(jobs[i]) >= worth_a_thread;
+       ++i) {
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  }
+  work();
+  std::ranges::for_each(helpers, &std::future<void>::get);
+  for (Job& job : jobs) {
+    if (job.memory.size() > 1) {
+      map_[job.name] = content(job.memory);
+      storage_.push_back(std::move(job.memory));
     }
   }
 }

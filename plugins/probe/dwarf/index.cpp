@@ -92,6 +92,10 @@ struct Index::Search {
                                                                    ? dwarf_dieoffset(&next)
                                                                    : UINT64_MAX));
   }
+  // Whether an entry that holds no mention can have the name even so.
+  [[nodiscard]] bool may_be_named_elsewhere(Dwarf_Die& entry) const {
+    return !guide->can_tell_in_units() || dwarf_hasattr(&entry, DW_AT_specification) != 0;
+  }
 };
 
 bool Instance::covers(Dwarf_Die scope, uint64_t address) const {
@@ -144,7 +148,8 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
         outer.swap(search.nest);
       }
       search.nest.push_back(entry);
-      if (search.wants(entry)) {
+      const bool enters = search.enters(entry);
+      if ((enters || search.may_be_named_elsewhere(entry)) && search.wants(entry)) {
         const uint64_t start = start_of(entry, search.split_base);
         if (start == 0 && tag == DW_TAG_subprogram && !is_declaration(entry)) {
           search.abstract.push_back(entry);
@@ -154,7 +159,7 @@ void Index::walk(Dwarf_Die& parent, Search& search, int depth) {
           search.found.push_back({search.nest, search.split_base, start});
         }
       }
-      if (search.enters(entry)) {
+      if (enters) {
         walk(entry, search, depth + 1);
       }
       search.nest.pop_back();
@@ -185,6 +190,19 @@ bool Index::is_own_piece(const std::vector<Dwarf_Die>& nest) {
   const SourceLine declared = declaration(entry);
   return call.line == declared.line && column(DW_AT_call_column) == column(DW_AT_decl_column) &&
          same_file(call.file, declared.file);
+}
+
+// Copies of the abstract entries that a pass over a unit has found may lie anywhere in it.
+bool Index::needs_another_pass(Search& search, Mentions& mentions, uint64_t unit_end) {
+  if (!mentions.can_tell_in_units()) {
+    return search.deep = !search.abstract.empty();
+  }
+  bool learnt = false;
+  for (Dwarf_Die& entry : search.abstract) {
+    const uint64_t offset = dwarf_dieoffset(&entry);
+    learnt |= mentions.add_references_in_unit(offset, offset - dwarf_cuoffset(&entry), unit_end);
+  }
+  return learnt;
 }
 
 std::vector<Instance> Index::named(const std::string& name) {
@@ -224,9 +242,9 @@ std::vector<Instance> Index::named(const std::string& name) {
       search.deep = glob || (mentions.units_share() && !mentions.can_tell());
       search.abstract.clear();
       search_unit(unit, search);
-      if (!search.abstract.empty() && !search.deep) {
+      while (!search.deep && needs_another_pass(search, mentions, extent.end)) {
         search.found.resize(earlier);
-        search.deep = true;
+        search.abstract.clear();
         search_unit(unit, search);
       }
       for (Dwarf_Die& entry : search.abstract) {

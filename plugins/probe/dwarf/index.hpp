@@ -7,6 +7,8 @@
 
 namespace phost::probe {
 
+class Mentions;
+
 // One copy of a function's code: out of line, or inlined.
 struct Instance {
   std::vector<Dwarf_Die> nest;  // the function that holds the code, then each inlined call
@@ -55,6 +57,7 @@ class Index {
   };
 
   [[nodiscard]] std::vector<Extent> units() const;
+  static bool needs_another_pass(Search& search, Mentions& mentions, uint64_t unit_end);
   void search_unit(Dwarf_Die unit, Search& search);
   void walk(Dwarf_Die& parent, Search& search, int depth);
   bool is_own_piece(const std::vector<Dwarf_Die>& nest);

@@ -21,13 +21,20 @@ class Mentions {
   // Always true if the bytes cannot tell.
   [[nodiscard]] bool any_within(uint64_t start, uint64_t end) const;
 
+  // The same for the entry's own unit, which refers to it by its offset there.
+  [[nodiscard]] bool can_tell_in_units() const { return can_tell() && !has_short_references_; }
+  bool add_references_in_unit(uint64_t offset, uint64_t unit_start, uint64_t unit_end);
+
  private:
+  void search(uint32_t number, uint64_t start, uint64_t end);
   void add_number(uint32_t number);
 
   const symbols::DebugInfo& info_;
   bool units_share_;
   int searches_left_ = 12;  // more would take longer than reading every unit
   std::set<uint64_t> referents_;
+  std::set<uint64_t> unit_referents_;
+  bool has_short_references_ = false;
   std::set<uint64_t> offsets_;
 };
 

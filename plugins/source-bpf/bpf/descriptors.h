@@ -36,6 +36,25 @@ static __always_inline bool at_root(const struct path_walk* walk) {
   return walk->dentry == walk->root_dentry && walk->mount == walk->root_mount;
 }
 
+/* Most names are short and lie in the dentry itself, where plain loads cost far less than a call.
+ * What follows the name's place is put back. */
+static __always_inline void copy_name(char* to, uint32_t length, uint64_t address,
+                                      const char* dentry) {
+  const char* name = name_of(dentry);
+  if (!config.casts.dentry || !OFFSET(dentry, d_shortname) || length > 16 ||
+      (uint64_t)name != address + OFFSET(dentry, d_shortname)) {
+    bpf_probe_read_kernel(to, length, name);
+    return;
+  }
+  uint64_t* rest = (uint64_t*)(to + length);
+  const uint64_t kept[] = {rest[0], rest[1]};
+  const uint64_t* words = &LOAD(uint64_t, dentry, dentry, d_shortname);
+  ((uint64_t*)to)[0] = words[0];
+  ((uint64_t*)to)[1] = words[1];
+  rest[0] = kept[0];
+  rest[1] = kept[1];
+}
+
 /* Goes up one directory or one mount. */
 __noinline int path_step(struct path_walk* walk) {
   if (!walk) {
@@ -59,7 +78,7 @@ __noinline int path_step(struct path_walk* walk) {
   walk->start -= length + 1;
   char* to = walk->text + (walk->start & (MAX_PATH - 1));
   *to = '/';
-  bpf_probe_read_kernel(to + 1, length, name_of(dentry));
+  copy_name(to + 1, length, walk->dentry, dentry);
   walk->dentry = parent;
   walk->whole = at_root(walk);
   return !walk->whole;

@@ -49,6 +49,7 @@
   REQUIRED(dentry, d_hash)                  \
   REQUIRED(dentry, d_parent)                \
   REQUIRED(dentry, d_name)                  \
+  OPTIONAL(dentry, d_shortname)             \
   REQUIRED(qstr, len)                       \
   REQUIRED(qstr, name)                      \
   REQUIRED(mount, mnt_parent)               \

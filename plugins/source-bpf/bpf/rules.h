@@ -240,7 +240,8 @@ static __always_inline void run_rules(struct scratch* scratch, uint32_t phases) 
   scratch->parent_capture = 0;
   scratch->element = 0;
   scratch->rule_start[0] = 0;
-  if (rule_step(scratch)) {
+  /* Most plans have no more than two rules. */
+  if (rule_step(scratch) && rule_step(scratch)) { /* NOLINT(misc-redundant-expression) */
     many_rule_steps(scratch);
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deque>
-#include <memory>
+#include <phost/cxx/descriptor.hpp>
 #include <phost/cxx/reader.hpp>
 #include <vector>
 
@@ -10,7 +10,7 @@ namespace phost::file {
 
 struct Chunk {
   static constexpr size_t size = size_t{512} << 10;
-  std::unique_ptr<uint8_t[]> bytes = std::make_unique_for_overwrite<uint8_t[]>(size);
+  uint8_t* bytes;
   size_t holders = 0;
 };
 
@@ -21,7 +21,7 @@ class ChunkPool {
  public:
   Chunk* take() {
     if (idle_.empty()) {
-      idle_.push_back(&chunks_.emplace_back());
+      idle_.push_back(&chunks_.emplace_back(Chunk{fresh_bytes()}));
     }
     Chunk* chunk = idle_.back();
     idle_.pop_back();
@@ -36,6 +36,21 @@ class ChunkPool {
   [[nodiscard]] size_t bytes_held() const { return (chunks_.size() - idle_.size()) * Chunk::size; }
 
  private:
+  // Faults would be most of the cost of filling many, so all but the first few lie in huge pages.
+  uint8_t* fresh_bytes() {
+    constexpr size_t chunks_per_slab = 16;
+    const size_t place = chunks_.size() % chunks_per_slab;
+    if (place == 0) {
+      slabs_.emplace_back(chunks_per_slab * Chunk::size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1);
+      if (!chunks_.empty()) {
+        madvise(slabs_.back().data(), slabs_.back().size(), MADV_HUGEPAGE);
+      }
+    }
+    return slabs_.back().data() + place * Chunk::size;
+  }
+
+  std::vector<MemoryMap> slabs_;
   std::deque<Chunk> chunks_;
   std::vector<Chunk*> idle_;
 };
@@ -45,7 +60,7 @@ class ChunkQueue {
  public:
   explicit ChunkQueue(ChunkPool& pool) : pool_(pool), chunk_(pool.take()) {}
 
-  [[nodiscard]] Bytes unread() const { return {chunk_->bytes.get() + start_, end_ - start_}; }
+  [[nodiscard]] Bytes unread() const { return {chunk_->bytes + start_, end_ - start_}; }
   [[nodiscard]] Chunk* chunk() const { return chunk_; }
   void consume(size_t count) { start_ += count; }
 
@@ -53,13 +68,13 @@ class ChunkQueue {
   std::span<uint8_t> room() {
     if (end_ == Chunk::size) {
       Chunk* next = pool_.take();
-      std::memcpy(next->bytes.get(), unread().data(), unread().size());
+      std::memcpy(next->bytes, unread().data(), unread().size());
       pool_.release(chunk_);
       chunk_ = next;
       end_ -= start_;
       start_ = 0;
     }
-    return {chunk_->bytes.get() + end_, Chunk::size - end_};
+    return {chunk_->bytes + end_, Chunk::size - end_};
   }
   void commit(size_t count) { end_ += count; }
 

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include <array>
+#include <memory>
 
 #include "chunks.hpp"
 #include "header_reader.hpp"

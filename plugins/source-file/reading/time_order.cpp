@@ -13,7 +13,9 @@ constexpr size_t window_with_rounds = size_t{1} << 30;
 }  // namespace
 
 void TimeOrder::add(const Record& record) {
-  sorted_ = sorted_ && (records_.empty() || records_.back().time <= record.time);
+  if (!records_.empty() && record.time < records_.back().time) {
+    run_starts_.push_back(records_.size());
+  }
   newest_ = std::max(newest_, record.time);
   ++record.chunk->holders;
   records_.push_back(record);
@@ -30,12 +32,21 @@ void TimeOrder::end_round() {
   has_rounds_ = true;
 }
 
+// Each processor's records come in order, so merging those runs, two by two, is enough.
 void TimeOrder::sort() {
-  if (!sorted_) {
-    std::stable_sort(records_.begin(), records_.end(),
-                     [](const Record& one, const Record& other) { return one.time < other.time; });
-    sorted_ = true;
+  const auto start_of = [this](size_t run) {
+    return run == 0 ? records_.begin()
+           : run > run_starts_.size()
+               ? records_.end()
+               : records_.begin() + static_cast<ptrdiff_t>(run_starts_[run - 1]);
+  };
+  for (size_t width = 1; width <= run_starts_.size(); width *= 2) {
+    for (size_t run = 0; run + width <= run_starts_.size(); run += 2 * width) {
+      std::ranges::inplace_merge(start_of(run), start_of(run + width), start_of(run + 2 * width),
+                                 {}, &Record::time);
+    }
   }
+  run_starts_.clear();
 }
 
 void TimeOrder::make_ready(uint64_t time) {

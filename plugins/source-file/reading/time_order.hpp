@@ -30,7 +30,7 @@ class TimeOrder {
   size_t released_ = 0;
   size_t taken_ = 0;
   size_t ready_ = 0;
-  bool sorted_ = true;
+  std::vector<size_t> run_starts_;  // where a record is older than the one before
   bool has_rounds_ = false;
   uint64_t newest_ = 0;
   uint64_t newest_of_last_round_ = 0;
