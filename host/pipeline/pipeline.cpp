@@ -29,10 +29,10 @@ void allow_many_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-// Among thousands of runnable threads, even the highest ordinary priority gets too little time.
-// This is not done from the start, as a real-time thread preempts the workload beside an idle
-// processor.
+// Only this thread, and only as far as is permitted. It has to keep up with any number of busy
+// threads, and among thousands even the highest ordinary priority gets too little time.
 void outrank_other_threads() {
+  setpriority(PRIO_PROCESS, 0, -20);
   const sched_param lowest{.sched_priority = 1};
   sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &lowest);
 }
@@ -188,9 +188,9 @@ bool Pipeline::deliver(const phost_event& raw) {
 void Pipeline::drain_live() {
   constexpr int longest_pause_ms = 16;
   constexpr uint64_t grace_ns = 1000 * millisecond;
-  constexpr uint64_t longest_round_ns = 50 * millisecond;
-  // Only this thread, and only if permitted: it has to keep up with any number of busy processes.
-  setpriority(PRIO_PROCESS, 0, -20);
+  if (!sources_.stops_threads()) {
+    outrank_other_threads();
+  }
   Workload* workload = target_->workload();
   if (workload != nullptr) {
     workload->release();
@@ -202,16 +202,12 @@ void Pipeline::drain_live() {
   const std::function deliver_one = [this](const phost_event& event) { return deliver(event); };
   const std::vector<int> wake_fds = sources_.wake_fds();
   uint64_t flushed_ns = 0;
-  uint64_t round_end_ns = monotonic_ns();
+
   uint64_t deadline_ns = UINT64_MAX;
   int pause_ms = 1;
   while (!sink_done_ && !sources_.finished()) {
     const uint64_t now_ns = monotonic_ns();
     const bool busy = sources_.drain(now_ns, longest_pause_ms, deliver_one) != 0;
-    if (monotonic_ns() - round_end_ns > longest_round_ns && !sources_.stops_threads()) {
-      outrank_other_threads();
-    }
-    round_end_ns = monotonic_ns();
     if (now_ns - flushed_ns > 4 * millisecond || !busy) {
       queue_.flush(sources_.horizon_ns());
       flushed_ns = now_ns;
@@ -234,6 +230,9 @@ void Pipeline::drain_live() {
     }
   }
   sources_.stop();
+  // What remains may wait for a thread that this one would keep off its processor.
+  const sched_param ordinary{};
+  sched_setscheduler(0, SCHED_OTHER, &ordinary);
   drain_to_end();
 }
 

@@ -43,13 +43,26 @@ void Stops::allow(uint32_t milliseconds) {
   may_block_ = milliseconds != 0;
 }
 
-bool Stops::collect(int options) {
-  int status = 0;
-  const pid_t tid = waitpid(-1, &status, __WALL | options);
-  if (tid > 0) {
-    collected_.push_back({tid, status});
+void Stops::expect(int32_t tid) {
+  constexpr size_t most_recent = 8;
+  threads_.insert(tid);
+  std::erase(recent_, tid);
+  if (recent_.size() == most_recent) {
+    recent_.erase(recent_.begin());
   }
-  return tid > 0;
+  recent_.push_back(tid);
+}
+
+bool Stops::collect(int options, int32_t tid) {
+  int status = 0;
+  const pid_t found = waitpid(tid, &status, __WALL | options);
+  if (found > 0) {
+    collected_.push_back({found, status});
+  }
+  if (found > 0 ? !WIFSTOPPED(status) : found < 0 && errno == ECHILD) {
+    threads_.erase(std::max(found, tid));
+  }
+  return found > 0;
 }
 
 // Waking a sleeping processor costs several times what a stop does, so it pays to stay awake while
@@ -75,15 +88,52 @@ bool Stops::poll_briefly() {
   return false;
 }
 
-std::optional<Stop> Stops::next(bool several) {
+bool Stops::collect_among_few() {
+  const bool polled = may_block_ && may_poll_ && poll_briefly();
+  if (!polled && (time_is_up != 0 || !collect(may_block_ ? 0 : WNOHANG))) {
+    return false;
+  }
+  while ((threads_.size() > 1 || !may_block_) && collect(WNOHANG)) {
+  }
+  return true;
+}
+
+bool Stops::poll_recent(uint64_t end_ns) {
+  do {
+    std::erase_if(recent_, [this](int32_t tid) { return collect(WNOHANG, tid); });
+  } while (collected_.empty() && sched_yield() == 0 && monotonic_ns() < end_ns);
+  return !collected_.empty();
+}
+
+// To wait for any thread, the kernel looks at each. Waiting for a given one costs the same however
+// many there are, so the likely ones are tried for about as long as that look would take.
+bool Stops::collect_among_many() {
+  constexpr uint64_t look_ns = 100;
+  constexpr uint64_t patience_ns = 2000;
+  constexpr size_t handful = 8;
+  const uint64_t now_ns = monotonic_ns();
+  if (now_ns < next_sweep_ns_ && poll_recent(now_ns + threads_.size() * look_ns)) {
+    return true;
+  }
+  for (int options = 0; collected_.size() < handful && collect(options); options = WNOHANG) {
+  }
+  if (collected_.size() == handful) {
+    for (const int32_t tid : std::vector(threads_.begin(), threads_.end())) {
+      collect(WNOHANG, tid);
+    }
+  }
+  next_sweep_ns_ = monotonic_ns() + threads_.size() * patience_ns;
+  return !collected_.empty();
+}
+
+std::optional<Stop> Stops::next() {
+  constexpr size_t many = 256;
   if (given_ == collected_.size()) {
     collected_.clear();
     given_ = 0;
-    const bool polled = time_is_up == 0 && may_block_ && may_poll_ && poll_briefly();
-    if (!polled && (time_is_up != 0 || !collect(may_block_ ? 0 : WNOHANG))) {
+    if (time_is_up != 0 ||
+        !(may_block_ && threads_.size() > many ? collect_among_many() : collect_among_few())) {
       return std::nullopt;
-    }
-    while ((several || !may_block_) && collect(WNOHANG)) {
     }
     time_is_up = may_block_ ? time_is_up : 1;
   }

@@ -54,7 +54,7 @@ void Tracer::run(uint32_t wait_ms) {
   release_held();
   stops_.allow(wait_ms);
   while (!held_ && !batch_.is_large()) {
-    const std::optional<Stop> next = stops_.next(threads_.size() > 1);
+    const std::optional<Stop> next = stops_.next();
     if (!next) {
       break;
     }
@@ -68,7 +68,7 @@ void Tracer::stop() {
   feeds_ &= PHOST_FEED_STATUS | PHOST_FEED_SIGNALS | PHOST_FEED_SYSCALLS;
   release_held();
   stops_.allow(0);
-  while (const std::optional<Stop> next = stops_.next(true)) {
+  while (const std::optional<Stop> next = stops_.next()) {
     if (batch_.is_large()) {
       feeds_ &= PHOST_FEED_STATUS;
     }
@@ -94,6 +94,7 @@ void Tracer::release_held() {
 }
 
 void Tracer::resume(const Thread& thread, int signal) {
+  stops_.expect(thread.tracee.tid());
   const bool filter_suffices = filter_works_ && !filter_outranked_ && !thread.call;
   ptrace(filter_suffices ? PTRACE_CONT : PTRACE_SYSCALL, thread.tracee.tid(), nullptr,
          intptr_t{signal});
@@ -121,6 +122,9 @@ void Tracer::handle(Stop stop) {
     on_syscall(*thread);
   } else if (event_of(stop.status) == PTRACE_EVENT_EXEC) {
     on_exec(*thread);
+  } else if (unsigned long child = 0; event_of(stop.status) <= PTRACE_EVENT_CLONE &&
+                                      ptrace(PTRACE_GETEVENTMSG, stop.tid, nullptr, &child) == 0) {
+    stops_.expect(static_cast<int32_t>(child));
   }
   if (!held_ || signal != 0) {
     held_.reset();

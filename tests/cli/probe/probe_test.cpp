@@ -97,6 +97,19 @@ TEST_CASE("each tool lists, uses and deletes the other's probes") {
         Lines{"1", "2", R"([":theirs",{"price":5}])", "price=5", "Removed event: :theirs"});
 }
 
+TEST_CASE("both tools open a probe with the same perf_event_attr") {
+  SKIP_UNLESS(can_probe() && have_program("perf") && have_program("strace"),
+              "needs root, uprobes, perf and strace");
+  const Lines attrs = Shop().lines(R"sh(
+    phost probe -q -x shop "$group:ours=sell:2" price
+    for tool in perf phost; do
+      unshare -m strace -v -X raw -e perf_event_open -o calls $tool stat -e $group:ours ./shop &>/dev/null
+      sed -nE '/\{type=0x2,/!d; s/ (size|exclude_guest)=\w+,//g; s/\}.*//p' calls | tail -n 1
+    done)sh");
+  REQUIRE(attrs.size() == 2);
+  CHECK(attrs[1] == attrs[0]);
+}
+
 TEST_CASE("adding is all or nothing, and takes no name that is in use") {
   SKIP_UNLESS(can_probe(), "needs root and uprobes");
   CHECK(Shop().lines(R"sh(

@@ -49,6 +49,7 @@ TEST_CASE("each self-test fails when what it checks is broken") {
       {"rm beauty.so", {"BPF", "ptrace"}},
       {"rm source-bpf.so source-ptrace.so source-perf.so", {"exit race", "Tracepoints"}},
       {"rm unwind-dwarf.so", {"DWARF", "inet_pton"}},
+      {"sed -i s/getppid/getpxid/g arch-*.so", {"registers"}},
       {"strip -g self-tests.so", {"Inline"}},
       {"strip self-tests.so", {"thread", "Pipe", "DWARF"}},
   }));

@@ -131,6 +131,29 @@ TEST_CASE("top's shares are perf's") {
     rm keys)sh") == "75 heavy\n25 light\n75 heavy\n25 light\n");
 }
 
+// The rest of the attr says what each tool keeps of a sample, which is its own affair.
+TEST_CASE("top asks the kernel for the samples that perf asks for") {
+  NEED_RECORDINGS();
+  const std::string options =
+      GENERATE("-e task-clock", "-e cpu-clock:u -F 99", "-e page-faults:u -c 7");
+  const auto attrs = lines_of(act(scratch, "options='" + options + R"sh('
+    start_busy
+    mkfifo keys
+    for tool in perf phost; do
+      strace -v -X raw -e perf_event_open -o $tool.calls stdbuf -oL $tool top --stdio $options -d 1 \
+        -p "$busy" <> keys > "$tool.out" &
+      await grep -q Overhead\\\|PerfTop "$tool.out"
+      pkill -KILL -P $!
+      wait $! || true
+      grep ", $busy, .* = [0-9]" $tool.calls | grep -v 'config=0x9,' | tail -n 1 |
+        grep -oE '\b(type|config|sample_(freq|period)|freq|exclude_(user|kernel|hv|idle)|pinned|precise_ip)=\w+' | xargs
+    done
+    rm keys)sh"));
+  REQUIRE(attrs.size() == 2);
+  CHECK_THAT(attrs[0], Contains("exclude_kernel="));
+  CHECK(attrs[1] == attrs[0]);
+}
+
 TEST_CASE("top counts every sample, and lets an eighth fade at each refresh") {
   NEED_RECORDINGS();
   const auto counts = [&](const std::string& options) {

@@ -179,6 +179,24 @@ test_restores_after_kill() {
   echo 0 >$tracing/max_graph_depth
 }
 
+test_restores_after_kill_at_any_moment() {
+  settings >before
+  RANDOM=1
+  local tracer
+  for tracer in function{,_graph}{,,}; do
+    phost ftrace -t "$tracer" -T vfs_write sleep 0.3 >/dev/null &
+    sleep "0.$((RANDOM % 8))$((RANDOM % 10))"
+    kill -KILL $! || true
+    wait $! || true
+    eventually has_settings before
+  done
+}
+
 test_self_test() {
   phost test 'function graph' x86-64 | grep -c ': Ok$' | prints 2
+  # A copy of the plugin that traces another call must notice.
+  sed 's/sys_getppid/sys_getpgid/' "$(dirname "$(command -v phost)")/../lib/phost/plugins/source-ftrace.so" \
+    >/tmp/source-ftrace.so
+  phost --plugin /tmp/source-ftrace.so test 'function graph' >broken || true
+  grep 'FAILED! (saw 0 of 3 calls' broken
 }
