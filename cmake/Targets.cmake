@@ -52,3 +52,14 @@ function(phost_add_tests name)
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
+
+# phost_add_subject(TARGET SOURCE): a C program that tests trace. It is never sanitized, as a
+# sanitizer makes syscalls and threads of its own.
+function(phost_add_subject target source)
+  add_executable(${target} ${source})
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endfunction()

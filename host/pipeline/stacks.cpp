@@ -133,6 +133,8 @@ void Stacks::unwind(Event& event, Processes& processes) {
   if (count == 0 && sample != nullptr) {
     frames_[count++] = (sample->flags & PHOST_SAMPLE_KERNEL) != 0
                            ? processes.kernel_frame(sample->ip, 0)
+                       : (sample->flags & PHOST_SAMPLE_GUEST) != 0
+                           ? frame_in(nullptr, sample->ip, 0)
                            : frame_at(processes.space(event), sample->ip, 0);
   }
   event.frames = {frames_.get(), count};

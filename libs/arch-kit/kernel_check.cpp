@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <memory>
 #include <string_view>
 
 namespace phost::arch {
@@ -32,7 +33,6 @@ bool stops(pid_t child) {
 
 }  // namespace
 
-// The child ends with the test's process group.
 void check_against_kernel(const phost_abi& abi) {
   skip_unless(is_native(abi), std::string("this machine is not ") + abi.name);
   const pid_t child = fork();
@@ -44,6 +44,13 @@ void check_against_kernel(const phost_abi& abi) {
     _exit(0);
   }
   fail_unless(child > 0, "cannot start a process");
+  const auto end = [](const pid_t* process) {
+    if (waitpid(*process, nullptr, WNOHANG) == 0) {
+      kill(*process, SIGKILL);
+      waitpid(*process, nullptr, 0);
+    }
+  };
+  const std::unique_ptr<const pid_t, decltype(end)> ender(&child, end);
   skip_unless(stops(child), "ptrace is refused; see kernel.yama.ptrace_scope");
   ptrace(PTRACE_SETOPTIONS, child, nullptr, PTRACE_O_TRACESYSGOOD);
   ptrace(PTRACE_SYSCALL, child, nullptr, nullptr);

@@ -156,13 +156,16 @@ bool RecordDecoder::decode_sample(const Stream& stream, uint16_t misc, Reader bo
                                   EventBuffer& out) {
   const perf_event_attr& attr = stream.attr;
   const auto has = [&](uint64_t fields) { return (attr.sample_type & fields) != 0; };
-  const bool in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+  const uint16_t mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+  const bool in_kernel = mode == PERF_RECORD_MISC_KERNEL;
 
   auto& sample = out.make<phost_sample>();
   phost_event& event = out.add(PHOST_EVENT_SAMPLE);
   event.detail = &sample;
   sample.type = stream.type;
-  sample.flags = in_kernel ? PHOST_SAMPLE_KERNEL : 0;
+  sample.flags = in_kernel                      ? PHOST_SAMPLE_KERNEL
+                 : mode > PERF_RECORD_MISC_USER ? PHOST_SAMPLE_GUEST
+                                                : 0;
   body.skip(size_if(attr.sample_type, PERF_SAMPLE_IDENTIFIER));
   sample.ip = has(PERF_SAMPLE_IP) ? body.u64() : 0;
   event.pid = has(PERF_SAMPLE_TID) ? static_cast<int32_t>(body.u32()) : -1;

@@ -126,7 +126,8 @@ TEST_CASE("'plugins check' finds faults that loading does not") {
       {"s/events.i.->kind == PHOST_EXPORT_SYSCALL/1/", "while exporting a lost event"},
       {"s/NULL, provides/&, (const char*[]){\"acme.radio\", 0}/", "it needs acme.radio"},
   }));
-  const Outcome outcome = Scratch().run(build(fault) + "phost plugins check faulty.so");
+  const Outcome outcome =
+      Scratch().run(build(fault) + "ASAN_OPTIONS+=:handle_segv=0 phost plugins check faulty.so");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.out, Contains(fault.message) && Contains("faulty.so: 1 error\n"));
 }

@@ -33,7 +33,9 @@ def ways(thing: str, size: int) -> list[Growth]:
     record = f"phost record -q -g -e syscalls:sys_enter_getppid -m 256M -o {data} {workload}"
 
     def way(name: str, title: str, command: str, count: str, setup: str = "true") -> Growth:
-        return Growth(f"growth-{thing}-{name}", f"{size:,} {thing}: {title}", size, command, count, setup)
+        return Growth(
+            f"growth-{thing}-{name}", f"{size:,} {thing}: {title}", size, command, count, setup
+        )
 
     return [
         way("trace", "`trace -g`", f"phost trace -g -o out {workload}", lines),

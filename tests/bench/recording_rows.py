@@ -22,7 +22,9 @@ class Recording:
         return [self.work.setup, f"{record} bash -c '{runs}' >/dev/null 2>&1"]
 
     def samples(self) -> str:
-        return f"perf report -i {self.name}.data --stats | awk '/SAMPLE events/ {{ print $3; exit }}'"
+        return (
+            f"perf report -i {self.name}.data --stats | awk '/SAMPLE events/ {{ print $3; exit }}'"
+        )
 
 
 SMALL = Recording("small", "the server, one run at 4 kHz", "-g -F 4000", SERVER)
@@ -40,7 +42,9 @@ SAMPLY = Entrant(
 )
 
 
-def row(data: Recording, name: str, title: str, ours: Entrant, peers: list[Entrant], whole: str = "") -> Row:
+def row(
+    data: Recording, name: str, title: str, ours: Entrant, peers: list[Entrant], whole: str = ""
+) -> Row:
     """The commands have {data} for the file. `whole` is the complete count, if not the samples."""
 
     def filled(entrant: Entrant) -> Entrant:
@@ -65,7 +69,13 @@ def export(data: Recording, name: str, check: str) -> Row:
     """perf has no such format, and every converter for it starts from `perf script`."""
     command = f"phost data convert --to {name} -i {{data}} -o out"
     ours = Entrant("phost", command, f"{check} && {data.samples()}")
-    return row(data, name, f"`--to {name}`", ours, [SCRIPT, SAMPLY] if name in ("flamegraph", "timeline") else [SCRIPT])
+    return row(
+        data,
+        name,
+        f"`--to {name}`",
+        ours,
+        [SCRIPT, SAMPLY] if name in ("flamegraph", "timeline") else [SCRIPT],
+    )
 
 
 def views(data: Recording) -> list[Row]:
@@ -80,9 +90,20 @@ def tools(data: Recording) -> list[Row]:
     return [
         same_words(data, "diff", "{data} {data} >out", "grep -c -m1 % out", "echo 1"),
         same_words(
-            data, "annotate", "--stdio -i {data} runtime.mallocgc >out", "grep -c -m1 mov out", "echo 1"
+            data,
+            "annotate",
+            "--stdio -i {data} runtime.mallocgc >out",
+            "grep -c -m1 mov out",
+            "echo 1",
         ),
         same_words(data, "inject", "-b -i {data} -o out.data", copied),
+        same_words(
+            data,
+            "buildid-cache",
+            "-M {data} >out",
+            "grep -c -m1 server out",
+            "echo 1",
+        ),
         same_words(data, "evlist", "-i {data} >out", "grep -c task-clock out", "echo 1"),
         same_words(data, "buildid-list", "-H -i {data} >out", "grep -c kernel out", "echo 1"),
         row(
@@ -90,11 +111,13 @@ def tools(data: Recording) -> list[Row]:
             "json",
             "`script --format json`",
             Entrant("phost", "phost script --format json -i {data} >out", "wc -l <out"),
-            [Entrant(
-                "perf data convert",
-                "perf data convert --to-json out -i {data}",
-                "grep -c '\"timestamp\"' out",
-            )],
+            [
+                Entrant(
+                    "perf data convert",
+                    "perf data convert --to-json out -i {data}",
+                    "grep -c '\"timestamp\"' out",
+                )
+            ],
         ),
         export(data, "folded", "grep -q runtime.mallocgc out"),
         export(data, "flamegraph", "grep -q '</html>' out"),

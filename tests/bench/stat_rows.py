@@ -1,4 +1,4 @@
-"""The rows for `stat`, `list` and `config`. Their counts are lines that must be there."""
+"""The rows for `stat`, `list`, `config` and `test`. Their counts are lines that must be there."""
 
 from measure import Entrant, Row
 
@@ -21,6 +21,14 @@ ROWS = [
     both("list", "list", "sched:sched_switch", 2),
     both("list-software", "list sw", "task-clock", 2),
     both("list-tracepoints", "list 'sched:*'", "sched:", 2, 20),
+    both("test-list", "test list", ": ", 1, 10),
+    Row(
+        "test-tracepoints",
+        "The self-test that reads a tracepoint's fields",
+        Entrant("phost", "phost test Tracepoints >out", "grep -c ': Ok' out"),
+        [Entrant("perf test", "perf test 'openat event fields' >out 2>&1", "grep -c ': Ok' out")],
+        "echo 1",
+    ),
     Row(
         "config",
         "`config -l`",

@@ -63,7 +63,9 @@ def stacks(work: Workload) -> Row:
         "perf trace": f"perf trace --call-graph dwarf -e {work.syscall} -o out",
         "strace -k": f"strace -f -k --seccomp-bpf -e {work.syscall} -o out",
     }
-    return row(work, "stacks", f"`trace -g -e {work.syscall}`", lines(rf" {work.syscall}\("), commands)
+    return row(
+        work, "stacks", f"`trace -g -e {work.syscall}`", lines(rf" {work.syscall}\("), commands
+    )
 
 
 def tracepoints(work: Workload) -> Row:
@@ -106,7 +108,7 @@ def profile(work: Workload, mode: str) -> Row:
 ROWS = [
     *map(trace, WORKLOADS),
     *map(summary, [BUILD, SERVER]),
-    stacks(BUILD),
+    *map(stacks, [BUILD, SERVER]),
     tracepoints(SERVER),
     trace_record(SERVER),
     *map(ptrace, WORKLOADS),

@@ -19,6 +19,8 @@ Registry& registry() {
 std::string source_path(const std::string& relative) { return SOURCE_DIR "/" + relative; }
 std::string build_path(const std::string& relative) { return BUILD_DIR "/" + relative; }
 
+bool is_sanitized() { return std::string_view(SANITIZE) == "address"; }
+
 const phost_host& host() { return registry(); }
 void set_setting(const std::string& key, const std::string& value) { registry().set(key, value); }
 

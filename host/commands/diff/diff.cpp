@@ -1,5 +1,6 @@
+#include <Poco/Semaphore.h>
+
 #include <future>
-#include <semaphore>
 
 #include "cli/command.hpp"
 #include "commands/diff/comparison.hpp"
@@ -66,17 +67,17 @@ class Diff : public Command {
   // Most of the work is reading the files. The profiles share a symbolizer, so they take turns.
   static void read_together(std::span<Pipeline*> pipelines, std::deque<Profile>& profiles) {
     constexpr size_t events_per_turn = 16384;
-    std::binary_semaphore turn(1);
+    Poco::Semaphore turn(1);
     std::vector<std::future<void>> readings;
     for (size_t index = 0; index < pipelines.size(); ++index) {
       readings.push_back(std::async(std::launch::async, [&, index] {
-        const auto release = [](std::binary_semaphore* taken) { taken->release(); };
-        std::unique_ptr<std::binary_semaphore, decltype(release)> held;
+        const auto release = [](Poco::Semaphore* taken) { taken->set(); };
+        std::unique_ptr<Poco::Semaphore, decltype(release)> held;
         size_t count = 0;
         read(*pipelines[index], [&](const Event& event) {
           if (count++ % events_per_turn == 0) {
             held.reset();
-            turn.acquire();
+            turn.wait();
             held.reset(&turn);
           }
           profiles[index].add(event);

@@ -36,9 +36,10 @@ void put_context(ByteWriter& out, uint64_t marker, std::span<const uint64_t> cha
 void SampleRecords::write(const StoredEvent& stored, const phost_event& event,
                           const phost_sample& sample, Bytes raw, Unwound stack, Trailer& trailer) {
   record_.clear();
-  record_.begin_record(PERF_RECORD_SAMPLE, (sample.flags & PHOST_SAMPLE_KERNEL) != 0
-                                               ? PERF_RECORD_MISC_KERNEL
-                                               : PERF_RECORD_MISC_USER);
+  record_.begin_record(PERF_RECORD_SAMPLE,
+                       (sample.flags & PHOST_SAMPLE_KERNEL) != 0  ? PERF_RECORD_MISC_KERNEL
+                       : (sample.flags & PHOST_SAMPLE_GUEST) != 0 ? PERF_RECORD_MISC_GUEST_USER
+                                                                  : PERF_RECORD_MISC_USER);
   const auto put_if = [&](uint64_t field, uint64_t value) {
     if (stored.has(field)) {
       record_.u64(value);

@@ -185,7 +185,17 @@ TEST_CASE("memory stays flat on a long recording, with rounds or without") {
   CHECK(std::stoi(scratch.read("peak")) < 200'000);
 }
 
+TEST_CASE("an address in a virtual machine is not looked up in the process that runs it") {
+  // An event that samples the address and the thread, a mapping, and a sample in each mode.
+  CHECK(Scratch().output(R"sh(perl -e '
+      print pack("a8 Q< Vvv VV x8 Q<2 x32", "PERFILE2", 16, 64, 0, 72, 1, 64, 1, 3);
+      print pack("Vvv VV Q<3 a8", 1, 2, 48, 7, 7, 4096, 4096, 0, "/qemu");
+      print pack("Vvv Q< VV", 9, $_, 24, 4100, 7, 7) for 2, 5' >input
+      phost script -i input -F ip,dso | xargs)sh") == "1004 (/qemu) 1004 ([unknown])\n");
+}
+
 TEST_CASE("a recording past a limit is refused within little memory and time") {
+  SKIP_UNLESS(!is_sanitized(), "AddressSanitizer cannot start under a cap on memory");
   const auto [script, problem] = GENERATE(table<std::string, std::string>({
       // A compressed record of 30 KB that holds 320 MB.
       {R"(perl -e 'print pack("Vvv", 200, 0, 32768), "\0" x 32760 for 1 .. 10000' | zstd -1 >packed

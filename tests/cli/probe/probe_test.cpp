@@ -103,7 +103,8 @@ TEST_CASE("both tools open a probe with the same perf_event_attr") {
   const Lines attrs = Shop().lines(R"sh(
     phost probe -q -x shop "$group:ours=sell:2" price
     for tool in perf phost; do
-      unshare -m strace -v -X raw -e perf_event_open -o calls $tool stat -e $group:ours ./shop &>/dev/null
+      LSAN_OPTIONS=detect_leaks=0 unshare -m \
+        strace -v -X raw -e perf_event_open -o calls $tool stat -e $group:ours ./shop &>/dev/null
       sed -nE '/\{type=0x2,/!d; s/ (size|exclude_guest)=\w+,//g; s/\}.*//p' calls | tail -n 1
     done)sh");
   REQUIRE(attrs.size() == 2);

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "arch-kit/kernel_check.hpp"
 #include "support/paths.hpp"
 #include "support/shell.hpp"
 #include "support/test.hpp"
@@ -10,6 +11,9 @@ namespace {
 using Catch::Contains;
 
 constexpr const char* squeezed = " | sed -E 's/^ *[0-9]+: //; s/ +/ /g'";
+
+// One of the self-tests runs phost under ptrace, where LeakSanitizer does not work.
+const int leaks_are_unchecked = setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
 
 // A copy of phost in the scratch folder, whose plugins can be tampered with.
 void install(const Scratch& scratch) {
@@ -49,7 +53,6 @@ TEST_CASE("each self-test fails when what it checks is broken") {
       {"rm beauty.so", {"BPF", "ptrace"}},
       {"rm source-bpf.so source-ptrace.so source-perf.so", {"exit race", "Tracepoints"}},
       {"rm unwind-dwarf.so", {"DWARF", "inet_pton"}},
-      {"sed -i s/getppid/getpxid/g arch-*.so", {"registers"}},
       {"strip -g self-tests.so", {"Inline"}},
       {"strip self-tests.so", {"thread", "Pipe", "DWARF"}},
   }));
@@ -62,6 +65,14 @@ TEST_CASE("each self-test fails when what it checks is broken") {
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.out, Contains(": FAILED! ("));
   }
+}
+
+TEST_CASE("an architecture's self-test fails when its tables are wrong") {
+  phost_abi abi = native_abi();
+  abi.stack_pointer ^= 1;
+  CHECK_THROWS_WITH(arch::check_against_kernel(abi), Contains("is read wrongly"));
+  abi.audit_arch ^= 1;
+  CHECK_THROWS_WITH(arch::check_against_kernel(abi), Contains("another ABI"));
 }
 
 TEST_CASE("a plugin adds self-tests, which are chosen by name or number") {

@@ -17,6 +17,8 @@ namespace {
 constexpr const char* prelude = R"sh(
   set -e
   perf() { unshare -m perf "$@"; }
+  # LeakSanitizer does not work under ptrace.
+  strace() { LSAN_OPTIONS=detect_leaks=0 command strace "$@"; }
   counts() { "$1" stat -x, -o counts.csv "${@:2}"; grep , counts.csv | cut -d, -f1 | paste -sd' '; }
   put() { mkdir -p "${1%/*}"; echo "$2" >"$1"; }
   calls=syscalls:sys_enter_getppid
@@ -91,7 +93,7 @@ TEST_CASE_METHOD(Bench, "stat opens the perf_event_attr that perf opens") {
   SKIP_UNLESS(can_compare(), needs_perf);
   // perf 6.1 still sets exclude_guest by default, which later versions do not.
   write("attrs", R"sh(
-    unshare -m strace -v -X raw -e perf_event_open -o calls "$1" stat -e "$2" -o /dev/null true
+    LSAN_OPTIONS=detect_leaks=0 unshare -m strace -v -X raw -e perf_event_open -o calls "$1" stat -e "$2" -o /dev/null true
     sed -nE '/sample_type=0x10000/!d; s/ (size|exclude_guest)=\w+,//g
       s/\}, [0-9]+, -1, [0-9]+,/} follows/; s/\}, [0-9]+, -1, -1,/} leads/; s/ = .*//p' calls | uniq
   )sh");
@@ -128,7 +130,8 @@ TEST_CASE_METHOD(Bench, "stat keeps apart not supported, not counted and not per
   CHECK(says(machine + std::string("counts phost -e absent/nothing/,{nothing\\,major-faults} true"))
             .starts_with("<not supported> <not supported> "));
   // The second call is the follower's, which then opens alone.
-  const std::string failing = "strace -o /dev/null -e inject=perf_event_open:error=";
+  const std::string failing =
+      "LSAN_OPTIONS=detect_leaks=0 strace -o /dev/null -e inject=perf_event_open:error=";
   const std::string crowded = failing + "EINVAL:when=2 phost stat -x, -e ";
   const Outcome full = run(crowded + "'{cs,dummy}' true");
   CHECK_THAT(full.err, Contains("<not counted>,,dummy") && Contains("does not fit in its group"));

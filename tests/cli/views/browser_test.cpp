@@ -121,6 +121,7 @@ TEST_CASE("top's shares are perf's") {
     start_busy
     mkfifo keys
     for tool in perf phost; do
+      : > "$tool.out"
       stdbuf -oL $tool top --stdio -e page-faults:u -c 1 -d 1 -p "$busy" <> keys > "$tool.out" & tops+=" $!"
     done
     twice() { (($(grep -c light "$1") >= 2)); }
@@ -140,6 +141,7 @@ TEST_CASE("top asks the kernel for the samples that perf asks for") {
     start_busy
     mkfifo keys
     for tool in perf phost; do
+      : > "$tool.out"
       strace -v -X raw -e perf_event_open -o $tool.calls stdbuf -oL $tool top --stdio $options -d 1 \
         -p "$busy" <> keys > "$tool.out" &
       await grep -q Overhead\\\|PerfTop "$tool.out"
@@ -183,6 +185,7 @@ TEST_CASE("top counts every sample, and lets an eighth fade at each refresh") {
 }
 
 TEST_CASE("top's memory stays flat while threads come and go") {
+  SKIP_UNLESS(!is_sanitized(), "AddressSanitizer holds freed memory back");
   NEED_RECORDINGS();
   const std::vector<std::string> kilobytes = lines_of(act(scratch, R"sh(
     start_busy threads

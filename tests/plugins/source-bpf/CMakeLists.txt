@@ -1,6 +1,4 @@
-add_executable(bpf-subject programs/subject.c)
-target_compile_definitions(bpf-subject PRIVATE _GNU_SOURCE)
-target_link_libraries(bpf-subject PRIVATE Threads::Threads)
+phost_add_subject(bpf-subject programs/subject.c)
 
 phost_add_tests(source-bpf phost-core)
 add_dependencies(test-source-bpf source-bpf arch-x86 bpf-subject)

@@ -30,7 +30,7 @@ std::string site_of(const Namer& namer, const std::string& file, const std::stri
 // Where a function that this process has loaded is in its file.
 std::pair<std::string, uint64_t> loaded_place(const Namer& namer, const char* function) {
   Dl_info library{};
-  const void* code = dlsym(RTLD_DEFAULT, function);
+  const void* code = dlsym(dlopen("libc.so.6", RTLD_NOW), function);
   REQUIRE(dladdr(code, &library) != 0);
   const std::string path = std::filesystem::canonical(library.dli_fname);
   return {path, namer.offset_of(

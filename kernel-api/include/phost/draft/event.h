@@ -87,7 +87,10 @@ typedef struct phost_syscall_exit {
   int64_t result; /* sign-extended from the ABI's word */
 } phost_syscall_exit;
 
-enum { PHOST_SAMPLE_KERNEL = 1 /* `ip` is in the kernel */ };
+enum {
+  PHOST_SAMPLE_KERNEL = 1, /* `ip` is in the kernel */
+  PHOST_SAMPLE_GUEST = 2   /* it is in a virtual machine or a hypervisor, so in no known mapping */
+};
 
 typedef struct phost_sample {
   uint32_t size;

@@ -61,20 +61,21 @@ static void one_round(char* self) {
   dlclose(library);
 }
 
-/* Threads, forks, execs and dlopen, throttled. Prints how many calls of getppid it made. */
-static void soak(char* self, long seconds) {
+/* Threads, forks, execs and dlopen, with a pause after each round. Prints how many calls of getppid
+ * it made. */
+static void soak(char* self, long seconds, int pause_us) {
   made = mmap(NULL, sizeof *made, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   const time_t end = time(NULL) + seconds;
   do {
     one_round(self);
-    usleep(20000);
+    usleep(pause_us);
   } while (time(NULL) < end);
   printf("%ld\n", (long)*made);
 }
 
 int main(int argc, char** argv) {
-  if (argc == 3 && strcmp(argv[1], "soak") == 0) {
-    soak(argv[0], atol(argv[2]));
+  if (argc >= 3 && strcmp(argv[1], "soak") == 0) {
+    soak(argv[0], atol(argv[2]), argc > 3 ? atoi(argv[3]) : 20000);
   } else if (argc == 3 && strcmp(argv[1], "lease") == 0) {
     signal(SIGIO, SIG_IGN);
     const int file = open(argv[2], O_RDONLY);
