@@ -16,8 +16,15 @@ Error bad_syntax(const std::string& cause) {
   return {PHOST_BAD_INPUT, cause, "write [section] on a line, and name = value on those below it"};
 }
 
+// Text that is pasted from a web page has no-break spaces.
+size_t length_of_space(std::string_view text) {
+  return text.starts_with("\xc2\xa0") ? 2 : text.substr(0, 1).find_first_of(spaces) == 0 ? 1 : 0;
+}
+
 void skip_spaces(std::string_view& text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(spaces)));
+  while (const size_t length = length_of_space(text)) {
+    text.remove_prefix(length);
+  }
 }
 
 bool skip(std::string_view& text, char expected) {
@@ -45,6 +52,11 @@ std::string parse_value(std::string_view text) {
   size_t kept = 0;  // without the spaces at the end
   bool quoted = false;
   for (; !text.empty() && (quoted || !is_over(text)); text.remove_prefix(1)) {
+    if (const size_t length = length_of_space(text)) {
+      value += text.substr(0, length);
+      text.remove_prefix(length - 1);
+      continue;
+    }
     if (text[0] == '"') {
       quoted = !quoted;
     } else if (text.starts_with("\\\"") || text.starts_with("\\\\")) {
@@ -53,7 +65,7 @@ std::string parse_value(std::string_view text) {
     } else {
       value += text[0];
     }
-    kept = spaces.find(text[0]) == std::string_view::npos ? value.size() : kept;
+    kept = value.size();
   }
   if (quoted) {
     throw bad_syntax("a quote is not closed");

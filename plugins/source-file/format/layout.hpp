@@ -59,7 +59,7 @@ constexpr uint32_t pmu_caps = 31;
 constexpr uint32_t count = 256;
 }  // namespace feature
 
-// docs/file-format.md states each of these.
+// docs/limits.md states each of these.
 namespace limit {
 constexpr size_t events = 65536;
 constexpr size_t ids = size_t{4} << 20;

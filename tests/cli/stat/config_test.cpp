@@ -28,6 +28,11 @@ TEST_CASE_METHOD(Scratch, "config reads and writes files as perf does") {
   CHECK(output("PHOST_CONFIG=.perfconfig phost config -l") == "a.b=1\nc.d=two\n");
 }
 
+TEST_CASE_METHOD(Scratch, "a no-break space around a value is a space") {
+  write(".phostconfig", "[x]\ny\u00a0=\u00a0one\u00a0two\u00a0\n");
+  CHECK(output("phost config x.y") == "x.y=one\u00a0two\n");
+}
+
 TEST_CASE_METHOD(Scratch, "config names the place of a mistake, and changes nothing") {
   const std::pair<std::string, const char*> files[] = {
       {"[a]\n\nb c\n", "line 3"},
