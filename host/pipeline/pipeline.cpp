@@ -1,7 +1,6 @@
 #include "pipeline/pipeline.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
@@ -10,6 +9,7 @@
 #include <phost/cxx/arch.hpp>
 #include <phost/cxx/source.hpp>
 
+#include "pipeline/precedence.hpp"
 #include "plugins/packages.hpp"
 #include "target/interruption.hpp"
 #include "target/target.hpp"
@@ -27,14 +27,6 @@ void allow_many_descriptors() {
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// Only this thread, and only as far as is permitted. It has to keep up with any number of busy
-// threads, and among thousands even the highest ordinary priority gets too little time.
-void outrank_other_threads() {
-  setpriority(PRIO_PROCESS, 0, -20);
-  const sched_param lowest{.sched_priority = 1};
-  sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &lowest);
 }
 
 bool changes_model(uint32_t kind) {
@@ -136,7 +128,12 @@ int Pipeline::run(Sink& sink) {
     }
   };
   int status = 0;
-  attempt([&] { target_ != nullptr ? drain_live() : drain_to_end(); });
+  attempt([&] {
+    if (target_ != nullptr) {
+      drain_live();
+    }
+    drain_to_end();
+  });
   queue_.close();
   if (target_ != nullptr) {
     attempt([&] { status = target_->finish(interruption().signal); });
@@ -188,9 +185,7 @@ bool Pipeline::deliver(const phost_event& raw) {
 void Pipeline::drain_live() {
   constexpr int longest_pause_ms = 16;
   constexpr uint64_t grace_ns = 1000 * millisecond;
-  if (!sources_.stops_threads()) {
-    outrank_other_threads();
-  }
+  Precedence precedence(target_->get().kind == PHOST_TARGET_WORKLOAD);
   Workload* workload = target_->workload();
   if (workload != nullptr) {
     workload->release();
@@ -206,6 +201,7 @@ void Pipeline::drain_live() {
   uint64_t deadline_ns = UINT64_MAX;
   int pause_ms = 1;
   while (!sink_done_ && !sources_.finished()) {
+    precedence.review();
     const uint64_t now_ns = monotonic_ns();
     const bool busy = sources_.drain(now_ns, longest_pause_ms, deliver_one) != 0;
     if (now_ns - flushed_ns > 4 * millisecond || !busy) {
@@ -230,10 +226,6 @@ void Pipeline::drain_live() {
     }
   }
   sources_.stop();
-  // What remains may wait for a thread that this one would keep off its processor.
-  const sched_param ordinary{};
-  sched_setscheduler(0, SCHED_OTHER, &ordinary);
-  drain_to_end();
 }
 
 void Pipeline::drain_to_end() {

@@ -10,6 +10,7 @@ from pathlib import Path
 # A run longer than this varies little, and is not repeated.
 LONG_RUN_SECONDS = 3.0
 # phost leaves the closing of tracepoints to the kernel, and the next run would wait for that.
+CLOSE_SECONDS = 0.1
 TRACEPOINTS_CLOSE_SECONDS = 2.5
 NO_SAMPLY = "command -v samply >/dev/null || echo it is not installed"
 
@@ -86,8 +87,7 @@ def measure(entrant: Entrant, expected: int, folder: Path, runs: int) -> Result:
     while len(times) < runs and sum(times) < LONG_RUN_SECONDS * (2 if len(times) > 1 else 1):
         seconds, peak = time_once(entrant.command, folder)
         times.append(seconds)
-        if "sched:*" in entrant.command:
-            time.sleep(TRACEPOINTS_CLOSE_SECONDS)
+        time.sleep(TRACEPOINTS_CLOSE_SECONDS if "sched:*" in entrant.command else CLOSE_SECONDS)
         peaks.append(peak)
         counts.append(int(shell(f"({entrant.count}) 2>/dev/null || true", folder) or 0))
     return Result(statistics.median(times), max(peaks), min(counts) / expected)

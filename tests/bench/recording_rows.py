@@ -97,13 +97,6 @@ def tools(data: Recording) -> list[Row]:
             "echo 1",
         ),
         same_words(data, "inject", "-b -i {data} -o out.data", copied),
-        same_words(
-            data,
-            "buildid-cache",
-            "-M {data} >out",
-            "grep -c -m1 server out",
-            "echo 1",
-        ),
         same_words(data, "evlist", "-i {data} >out", "grep -c task-clock out", "echo 1"),
         same_words(data, "buildid-list", "-H -i {data} >out", "grep -c kernel out", "echo 1"),
         row(

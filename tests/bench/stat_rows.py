@@ -1,4 +1,4 @@
-"""The rows for `stat`, `list`, `config` and `test`. Their counts are lines that must be there."""
+"""The rows for `stat` and the small commands. Their counts are lines that must be there."""
 
 from measure import Entrant, Row
 
@@ -14,6 +14,9 @@ def both(name: str, arguments: str, wanted: str, goal: float, least: int = 1) ->
     )
 
 
+FRESH_HOME = "HOME=$PWD/home.$$; mkdir $HOME; echo $HOME >out;"
+CACHED = "find $(<out) -name elf | wc -l"
+
 ROWS = [
     both("stat-true", "stat /bin/true", "task-clock", 1),
     both("stat-repeat", "stat -r 100 /bin/true", "100 runs", 1),
@@ -21,6 +24,13 @@ ROWS = [
     both("list", "list", "sched:sched_switch", 2),
     both("list-software", "list sw", "task-clock", 2),
     both("list-tracepoints", "list 'sched:*'", "sched:", 2, 20),
+    Row(
+        "buildid-cache",
+        "`buildid-cache -a /bin/true`",
+        Entrant("phost", f"{FRESH_HOME} phost buildid-cache -a /bin/true", CACHED),
+        [Entrant("perf", f"{FRESH_HOME} perf buildid-cache -a /bin/true", CACHED)],
+        "echo 1",
+    ),
     both("test-list", "test list", ": ", 1, 10),
     Row(
         "test-tracepoints",

@@ -59,6 +59,14 @@ TEST_CASE("more threads than descriptors cost no names, paths or stacks") {
              [length, unique[]]')sh") == R"([300,["many","pipe:","complete"]])");
 }
 
+TEST_CASE("thousands of threads that wake at once lose no event") {
+  SKIP_UNLESS(geteuid() == 0 && Scratch().run("chrt -f 1 true").status == 0,
+              "needs root and a real-time priority");
+  CHECK(Session("bpf")(R"sh(cc -O2 -pthread -o many "$SOURCE/tests/bench/programs/many.c"
+      $TRACE -g -o trace ./many threads 5000 2>err
+      grep -c ' exit(' trace; grep -c 'were lost' err || true)sh") == "5001\n0\n");
+}
+
 TEST_CASE("a stack pointer in no mapping ends the stack, and not the trace") {
   FOR_EACH_SOURCE
   SKIP_UNLESS(session.run("uname -m").out == "x86_64\n", "the program is x86-64's");
