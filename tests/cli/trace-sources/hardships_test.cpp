@@ -64,7 +64,7 @@ TEST_CASE("thousands of threads that wake at once lose no event") {
               "needs root and a real-time priority");
   CHECK(Session("bpf")(R"sh(cc -O2 -pthread -o many "$SOURCE/tests/bench/programs/many.c"
       $TRACE -g -o trace ./many threads 5000 2>err
-      grep -c ' exit(' trace; grep -c 'were lost' err || true)sh") == "5001\n0\n");
+      grep -c ' getppid(' trace; grep -c 'larger buffer' err || true)sh") == "5000\n0\n");
 }
 
 TEST_CASE("a stack pointer in no mapping ends the stack, and not the trace") {
