@@ -32,7 +32,11 @@ static inline enum go_place place_in_go(const struct goroutine* words, uint64_t 
   if (holds_sp) {
     return ON_GOROUTINE_STACK;
   }
-  return (size & (size - 1)) == 0 && words->go_guard - words->bottom - 1 < largest_guard
+  /* A buffer's start, end and cursor could look much the same, so all that is known is checked. */
+  const uint64_t smallest_stack = 2048;
+  const uint64_t smallest_guard = 800;
+  return (size & (size - 1)) == 0 && words->bottom % smallest_stack == 0 &&
+                 words->go_guard - words->bottom - smallest_guard < smallest_stack
              ? IN_VDSO_CALL
              : OUTSIDE_GO;
 }

@@ -101,9 +101,11 @@ const phost_stack_sample* StackCopier::copy(const Tracee& tracee, const phost_ab
                          : goroutine{};
   const go_place place = place_in_go(&words, sp);
 
-  memory[0] = copy_from(
-      tracee, sp, place == OUTSIDE_GO ? limit : within(limit, top_in_go(&words, place, sp) - sp),
-      batch);
+  memory[0] = copy_from(tracee, sp,
+                        place == OUTSIDE_GO || place == IN_VDSO_CALL
+                            ? limit
+                            : within(limit, top_in_go(&words, place, sp) - sp),
+                        batch);
   if (place == ON_GOROUTINE_STACK) {
     interrupted_sp_ = 0;
   } else if (place != OUTSIDE_GO) {
