@@ -9,7 +9,9 @@ test_the_guest_signs_return_addresses() { grep -qw paca /proc/cpuinfo; }
 test_frame_pointers_give_what_dwarf_gives() {
   local mode
   for mode in dwarf fp; do
-    phost --plugin source-perf record -e probe_shapes:mark --call-graph $mode -o $mode.data ./shapes
+    # On one processor: docs/events.md tells what a move between two can do to a hit.
+    phost --plugin source-perf record -e probe_./shapes:mark --call-graph $mode -o $mode.data \
+      taskset -c 0 ./shapes
     phost script -i $mode.data --format json |
       jq -r '[.stack[].symbol] | select(index("handle") | not) | join(" ")' >$mode.txt
   done

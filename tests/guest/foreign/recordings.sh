@@ -4,14 +4,17 @@
 before() {
   compile calls -Wno-unused-result
   # This machine's own recordings, what it makes of them, and the files that they need.
-  cc -O2 -g -pthread -o outer-shapes "${project:?}/tests/guest/programs/shapes.c"
+  # A big-endian build cannot decode x86's instructions, so it would unwind a fault in the midst of a
+  # switch of context differently. Fixed addresses keep the faults in the same places.
+  cc -O2 -g -pthread -DWITHOUT_CONTEXTS -o outer-shapes "${project:?}/tests/guest/programs/shapes.c"
   local library
   for library in $(ldd outer-shapes | grep -o '/[^ ]*'); do
     copy_to_symfs outer-root "$library" \
       "$(readelf -n "$library" | sed -nE 's|.*Build ID: (..)(.*)|/usr/lib/debug/.build-id/\1/\2.debug|p')"
   done
   copy_to_symfs outer-root outer-shapes
-  if perf record -q -N -e page-faults:u -c 1 --call-graph dwarf,16384 -o outer-perf.data ./outer-shapes &&
+  if setarch -R perf record -q -N -e page-faults:u -c 1 --call-graph dwarf,16384 -o outer-perf.data \
+    ./outer-shapes &&
     phost trace record -g -o outer-phost.data ./outer-shapes; then
     rm -rf "$HOME/.debug"
     read_with outer-root outer-perf.data outer-phost.data >outer.txt

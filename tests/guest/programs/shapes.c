@@ -95,6 +95,8 @@ int main(int count, char** arguments) {
   pthread_t thread;
   pthread_create(&thread, NULL, in_thread, NULL);
   pthread_join(thread, NULL);
+#ifndef WITHOUT_CONTEXTS
   switch_context();
+#endif
   return 0;
 }
