@@ -158,7 +158,8 @@ TEST_CASE("perf's syscall recordings replay as syscalls, and perf trace reads ph
 TEST_CASE("a cut recording shows what it has, and fails with the offset") {
   const Scratch scratch;
   SKIP_UNLESS(prepare(scratch), "perf cannot sample here");
-  scratch.output(record_with(GENERATE("phost", "perf")) +
+  // On one processor, or the mappings could lie behind the cut, in another one's records.
+  scratch.output("taskset -pc 0 $$ >/dev/null; " + record_with(GENERATE("phost", "perf")) +
                  "-c 100000 ./spin; truncate -s $(($(stat -c %s perf.data) / 2)) perf.data");
   for (const std::string command : {"script", "report --stdio"}) {
     const Outcome outcome = scratch.run("phost " + command);
