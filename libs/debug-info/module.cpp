@@ -25,6 +25,13 @@ DebugInfo* Module::debug_info(bool with_variables) {
   return debug_info_ ? &*debug_info_ : nullptr;
 }
 
+const GoTables* Module::go_tables() {
+  if (!std::exchange(sought_go_tables_, true) && !file_->has_changed()) {
+    go_tables_ = GoTables::find(*file_);
+  }
+  return go_tables_ ? &*go_tables_ : nullptr;
+}
+
 void Module::describe(uint64_t offset, uint32_t detail, Names& names,
                       std::vector<phost_location>& out) {
   const std::optional<uint64_t> address = file_->address_of(offset);
@@ -42,8 +49,13 @@ void Module::describe(uint64_t offset, uint32_t detail, Names& names,
     return;
   }
   const SymbolTable::Entry* symbol = symbols_.find(*address);
-  if (DebugInfo* info = detail != 0 || symbol == nullptr ? debug_info() : nullptr) {
-    info->describe(*address, detail, out);
+  if (detail != 0 || symbol == nullptr) {
+    if (DebugInfo* info = debug_info()) {
+      info->describe(*address, detail, out);
+    }
+    if (const GoTables* tables = out.empty() ? go_tables() : nullptr) {
+      tables->describe(*address, detail, out);
+    }
   }
   // DWARF knows a function by its internal name, and the symbol table by its public one too.
   if (symbol != nullptr) {

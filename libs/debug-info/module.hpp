@@ -3,6 +3,7 @@
 
 #include "debug-info/dwarf/debug_info.hpp"
 #include "debug-info/elf/symbol_table.hpp"
+#include "debug-info/go/runtime_tables.hpp"
 #include "debug-info/names.hpp"
 
 namespace phost::symbols {
@@ -28,6 +29,8 @@ class Module {
   }
 
  private:
+  const GoTables* go_tables();
+
   const phost_host& host_;
   DebugFiles& files_;
   const phost_object& object_;
@@ -37,6 +40,8 @@ class Module {
   std::optional<AddressIndex<const char*>> plt_;
   const elf::File* dwarf_file_ = nullptr;
   std::optional<DebugInfo> debug_info_;
+  bool sought_go_tables_ = false;
+  std::optional<GoTables> go_tables_;
 };
 
 }  // namespace phost::symbols

@@ -157,19 +157,21 @@ TEST_CASE("code with no CFI") {
   }
 }
 
-TEST_CASE("Go, with and without its DWARF") {
+TEST_CASE("Go, with and without its DWARF and symbols") {
   SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
   const Scratch scratch;
-  const std::string flags = GENERATE("", "-w");
+  const std::string flags = GENERATE("", "-w", "-s");
   scratch.output("go build -ldflags=" + flags +
                  " -o program $SOURCE/tests/cli/stacks/programs/goroutines.go");
   const std::string next = flags.empty() ? " " : " ?";
+  const std::string end =
+      flags == "-s" ? "runtime.goexit: complete" : "runtime.goexit.abi0: complete";
   const Lines stacks = traced_stacks(scratch, "./program");
   REQUIRE(stacks.size() == 2);
   CHECK_THAT(stacks[0], Catch::EndsWith(next + "main.mark" + next + "main.main" + next +
-                                        "runtime.main" + next + "runtime.goexit.abi0: complete"));
-  CHECK_THAT(stacks[1], Catch::Contains(next + "main.mark" + next + "main.worker") &&
-                            Catch::EndsWith("runtime.goexit.abi0: complete"));
+                                        "runtime.main" + next + end));
+  CHECK_THAT(stacks[1],
+             Catch::Contains(next + "main.mark" + next + "main.worker") && Catch::EndsWith(end));
 }
 
 TEST_CASE("Go's stacks go on past a switch to the system stack, and only they are copied") {

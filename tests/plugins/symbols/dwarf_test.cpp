@@ -1,23 +1,13 @@
 // Inlined calls and lines, from every form of debug information, against llvm-symbolizer.
 #include <random>
 
+#include "answers.hpp"
 #include "namer.hpp"
 #include "support/test.hpp"
 
 using namespace phost::test;
 
 namespace {
-
-using Answer = std::vector<std::string>;  // a function and a place for each location
-
-std::vector<Answer> answers_in(const std::string& text) {
-  std::vector<Answer> answers(1);
-  for (const std::string& line : lines_of(text)) {
-    line.empty() ? (void)answers.emplace_back() : answers.back().push_back(line);
-  }
-  answers.pop_back();
-  return answers;
-}
 
 struct Agreement {
   size_t inlined = 0;  // addresses in inlined code
@@ -26,17 +16,10 @@ struct Agreement {
 };
 
 // The outermost function's name is left out, because llvm-symbolizer chooses among aliases in
-// another way. Version 14 repeats a relative compilation folder in a DWARF 5 path.
+// another way.
 Agreement compare(const Scratch& scratch, const std::string& file, const std::string& reference,
                   size_t count, const std::string& names = "linkage") {
-  const std::string tool = build_path("tests/bin/symbolize") + " " + file;
-  const std::vector<Answer> ours = answers_in(scratch.output(
-      tool + " " + std::to_string(count) + " >addresses && " + tool + " <addresses"));
-  const std::vector<Answer> theirs = answers_in(scratch.output(
-      "llvm-symbolizer --no-demangle --functions=" + names + " -e " + reference +
-      R"( <addresses | c++filt -p -i | sed -E 's/:[0-9]+$//; s#^(\./[^/]+/)\1#\1#')"));
-  REQUIRE(ours.size() == count);
-  REQUIRE(theirs.size() == count);
+  const auto [ours, theirs] = name_random_addresses(scratch, file, reference, count, names);
   Agreement agreement;
   for (size_t i = 0; i < count; ++i) {
     Answer one = ours[i];
