@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t block_capacity = size_t{128} << 10;
 constexpr size_t most_spare_blocks = 16;
+constexpr size_t look_ahead = 2048;
 
 // Blocks in the file share no page, so that each can be freed once it has been read.
 off_t whole_pages(size_t size) {
@@ -90,8 +91,14 @@ void Queue::feed(Sink& sink) {
     if (!block.bytes && block.size != 0) {
       read_back(block);
     }
+    size_t fetched = 0;
     for (uint8_t *next = block.bytes.get(), *end = next + block.size; next != end;) {
       next = unpack(next, event);
+      // Another processor wrote the block, and sinks read frames backwards.
+      for (; fetched < block.size && fetched < next - block.bytes.get() + look_ahead;
+           fetched += 64) {
+        __builtin_prefetch(&block.bytes[fetched]);
+      }
       if (!sink.consume(event)) {
         return;
       }

@@ -100,7 +100,7 @@ uint32_t Profile::context_of(const Event& event) {
 }
 
 void Profile::sum(Sums& sums, const Bucket& more) {
-  Bucket& bucket = slot(sums.buckets, sums.numbers.extend(more.stack, more.context) - 1);
+  Bucket& bucket = slot(sums.buckets, sums.numbers({more.stack, more.context}) - 1);
   bucket = {more.context, more.stack, bucket.weight += more.weight};
 }
 

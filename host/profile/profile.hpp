@@ -54,7 +54,7 @@ class Profile {
     Weight total;  // of the samples in scope, whether selected or not
     Weight selected;
     std::vector<Bucket> buckets;
-    PathTree numbers;  // of the buckets, plus 1
+    PairNumbering numbers;  // of the buckets, plus 1
   };
 
   Profile(Symbolizer& symbolizer, SampleFilter& filter, uint32_t detail,

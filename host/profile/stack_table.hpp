@@ -3,11 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <phost/cxx/path_tree.hpp>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "profile/path_tree.hpp"
 #include "views/symbolizer.hpp"
 
 namespace phost {

@@ -5,12 +5,10 @@
 
 namespace phost::exports {
 
-FunctionTree::FunctionTree(Identity identity) : identity_(identity) {
-  nodes_.push_back({root, intern({.name = "all"})});
-}
+FunctionTree::FunctionTree(Identity identity) : identity_(identity) { intern({.name = "all"}); }
 
 FunctionTree::NodeId FunctionTree::label(NodeId parent, std::string_view name) {
-  return child(parent, intern({.name = name}));
+  return nodes_.extend(parent, intern({.name = name}));
 }
 
 FunctionTree::NodeId FunctionTree::follow(NodeId base, const phost_export_stack& stack) {
@@ -24,7 +22,7 @@ FunctionTree::NodeId FunctionTree::follow(NodeId base, const phost_export_stack&
   }
   for (; !unfollowed_.empty(); unfollowed_.pop_back()) {
     for (const FunctionId function : functions_at(*unfollowed_.back()->site)) {
-      node = child(node, function);
+      node = nodes_.extend(node, function);
     }
     stacks_[unfollowed_.back()->id] = {base, node};
   }
@@ -33,8 +31,8 @@ FunctionTree::NodeId FunctionTree::follow(NodeId base, const phost_export_stack&
 
 std::vector<FunctionTree::FunctionId> FunctionTree::path(NodeId node) const {
   std::vector<FunctionId> functions;
-  for (; node != root; node = nodes_[node].parent) {
-    functions.push_back(nodes_[node].function);
+  for (; node != root; node = nodes_.parent(node)) {
+    functions.push_back(nodes_.last_step(node));
   }
   std::ranges::reverse(functions);
   return functions;
@@ -56,15 +54,6 @@ const std::vector<FunctionTree::FunctionId>& FunctionTree::functions_at(
     std::ranges::reverse(functions);
   }
   return functions;
-}
-
-FunctionTree::NodeId FunctionTree::child(NodeId parent, FunctionId function) {
-  const auto [found, added] =
-      children_.try_emplace(uint64_t{parent} << 32 | function, nodes_.size());
-  if (added) {
-    nodes_.push_back({parent, function});
-  }
-  return found->second;
 }
 
 }  // namespace phost::exports

@@ -4,18 +4,18 @@
 #include <phost/export.h>
 
 #include <phost/cxx/numbering.hpp>
+#include <phost/cxx/path_tree.hpp>
 #include <string_view>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 namespace phost::exports {
 
 class FunctionTree {
  public:
-  using NodeId = uint32_t;
+  using NodeId = PathTree::Id;
   using FunctionId = uint32_t;
-  static constexpr NodeId root = 0;
+  static constexpr NodeId root = PathTree::empty;
 
   // The flame graph's script knows these numbers.
   enum class Kind : uint8_t { label = 0, user = 1, inlined = 2, kernel = 3 };
@@ -30,10 +30,6 @@ class FunctionTree {
       return std::tie(name, object, kind) < std::tie(other.name, other.object, other.kind);
     }
   };
-  struct Node {
-    NodeId parent;  // lower than the node's own id
-    FunctionId function;
-  };
 
   explicit FunctionTree(Identity identity);
 
@@ -44,7 +40,8 @@ class FunctionTree {
 
   // The functions from the root, which is left out, to a node.
   [[nodiscard]] std::vector<FunctionId> path(NodeId node) const;
-  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  // Its steps are functions, and the root's is "all".
+  [[nodiscard]] const PathTree& nodes() const { return nodes_; }
   [[nodiscard]] const std::vector<Function>& functions() const { return functions_.keys(); }
 
  private:
@@ -55,12 +52,9 @@ class FunctionTree {
 
   FunctionId intern(const Function& function);
   const std::vector<FunctionId>& functions_at(const phost_export_site& site);
-  NodeId child(NodeId parent, FunctionId function);
-
   Identity identity_;
-  std::vector<Node> nodes_;
+  PathTree nodes_;
   Numbering<Function> functions_;
-  std::unordered_map<uint64_t, NodeId> children_;
   std::vector<std::vector<FunctionId>> sites_;  // by site id; outermost first
   std::vector<Followed> stacks_;                // by stack id
   std::vector<const phost_export_stack*> unfollowed_;

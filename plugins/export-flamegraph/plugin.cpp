@@ -1,8 +1,9 @@
 // A flame graph as one HTML file: the page, with the profile inside it as JSON. page/profile.js
 // describes the data.
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <phost/stack.h>
 
+#include <numeric>
 #include <phost/cxx/export.hpp>
 #include <string>
 
@@ -69,14 +70,17 @@ class FlameGraph {
                          static_cast<int>(function.kind));
     });
     write_array("objects", objects.keys(), json_string);
-    write_array("nodes", tree_.nodes(), [id = 0U](const FunctionTree::Node& node) mutable {
-      return fmt::format("{},{}", id++ - node.parent, node.function);
+    const PathTree& nodes = tree_.nodes();
+    std::vector<FunctionTree::NodeId> ids(nodes.size());
+    std::iota(ids.begin(), ids.end(), 0);
+    write_array("nodes", ids, [&](FunctionTree::NodeId node) {
+      return fmt::format(FMT_COMPILE("{},{}"), node - nodes.parent(node), nodes.last_step(node));
     });
     uint64_t previous_ns = cells.empty() ? 0 : cells.front().time_ns;
     write_array("cells", cells, [&](const TimeCells::Cell& cell) {
       const uint64_t step = cell.time_ns - std::exchange(previous_ns, cell.time_ns);
-      return fmt::format("{},{},{},{},{},{}", step / cells_.slot_ns(), cell.type, cell.thread,
-                         cell.node, cell.count, cell.weight);
+      return fmt::format(FMT_COMPILE("{},{},{},{},{},{}"), step / cells_.slot_ns(), cell.type,
+                         cell.thread, cell.node, cell.count, cell.weight);
     });
     if (compares_) {
       write_array("baseline", baseline_.merged(), [](const TimeCells::Cell& cell) {

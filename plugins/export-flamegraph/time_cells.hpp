@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace phost::exports {
@@ -40,7 +41,17 @@ class TimeCells {
     for (Cell& cell : cells_) {
       cell.time_ns -= cell.time_ns % slot_ns_;
     }
-    std::ranges::sort(cells_, {}, &Cell::key);
+    // Cells come nearly in order of time, so each slot is sorted by itself while it is in the
+    // cache.
+    if (!std::ranges::is_sorted(cells_, {}, &Cell::time_ns)) {
+      std::ranges::sort(cells_, {}, &Cell::time_ns);
+    }
+    for (auto first = cells_.begin(); first != cells_.end();) {
+      const auto end =
+          std::ranges::upper_bound(first, cells_.end(), first->time_ns, {}, &Cell::time_ns);
+      std::sort(std::exchange(first, end), end,
+                [](const Cell& one, const Cell& other) { return one.key() < other.key(); });
+    }
     size_t kept = 0;
     for (const Cell& cell : cells_) {
       if (kept > 0 && cells_[kept - 1].key() == cell.key()) {

@@ -1,7 +1,6 @@
 #include "debug-info/go/runtime_tables.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "debug-info/dwarf/leb128.hpp"
 
@@ -120,12 +119,14 @@ bool GoTables::read_module(const elf::File& file, Reader module) {
 std::optional<GoTables::Function> GoTables::function_at(uint64_t address) const {
   const auto start_of = [&](uint64_t index) { return text_ + functions_.at(8 * index).u32(); };
   // One more pair marks the end of the last function.
-  const auto indexes = std::views::iota(uint64_t{0}, uint64_t{function_count_} + 1);
-  const auto next = std::ranges::upper_bound(indexes, address, {}, start_of);
-  if (next == indexes.begin() || next == indexes.end()) {
+  if (address < start_of(0) || address >= start_of(function_count_)) {
     return std::nullopt;
   }
-  const uint64_t index = *next - 1;
+  uint64_t index = 0;
+  for (uint64_t end = function_count_; end - index > 1;) {
+    const uint64_t middle = (index + end) / 2;
+    (start_of(middle) <= address ? index : end) = middle;
+  }
   const Bytes record = functions_.at(functions_.at(8 * index + 4).u32()).rest();
   return Function{start_of(index), Reader(record, functions_.encoding())};
 }
