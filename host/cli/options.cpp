@@ -148,6 +148,10 @@ void Options::action(Name name, std::string help, std::function<void(bool)> hand
   definitions_.push_back({std::move(name), "", std::move(help), {}, std::move(handler)});
 }
 
+void Options::implied(Name name, const std::string& reason) {
+  action(std::move(name), "accepted as in perf; " + reason, [](bool) {});
+}
+
 void Options::value(Name name, std::string argument, std::string help, Handler handler) {
   definitions_.push_back(
       {std::move(name), std::move(argument), std::move(help), std::move(handler)});

@@ -24,6 +24,8 @@ class Options {
   // --word sets the target and --no-word clears it. A word may itself start with "no-".
   void flag(Name name, std::string help, bool& target);
   void action(Name name, std::string help, std::function<void(bool)> handler);
+  // One of perf's flags that asks for what phost does anyway, as `reason` says.
+  void implied(Name name, const std::string& reason);
   void value(Name name, std::string argument, std::string help, Handler handler);
   void text(Name name, std::string argument, std::string help, std::string& target);
   // Each use adds the items of a list separated by commas.

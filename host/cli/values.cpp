@@ -36,16 +36,18 @@ double parse_decimal(std::string_view text) {
   return value;
 }
 
-uint64_t parse_buffer_size(std::string_view text) {
-  constexpr uint64_t largest = uint64_t{1} << 30;
+uint64_t parse_size(std::string_view text, uint64_t unit, uint64_t largest) {
   const size_t power =
       text.empty() ? std::string_view::npos : std::string_view("BKMG").find(text.back());
-  auto unit = static_cast<uint64_t>(getpagesize());
   if (power != std::string_view::npos) {
     unit = uint64_t{1} << (10 * power);
     text.remove_suffix(1);
   }
-  return std::max<uint64_t>(parse_number(text, largest / unit) * unit, 1);
+  return parse_number(text, largest / unit) * unit;
+}
+
+uint64_t parse_buffer_size(std::string_view text) {
+  return std::max<uint64_t>(parse_size(text, getpagesize(), uint64_t{1} << 30), 1);
 }
 
 std::vector<int32_t> parse_ranges(std::string_view text) {

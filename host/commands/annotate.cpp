@@ -31,7 +31,9 @@ class Annotate : public Command {
                  summary_);
     options.value({0, "percent-limit"}, "PERCENT", "leave out functions below this share",
                   [this](const std::string& text) { least_percent_ = parse_decimal(text); });
-    options.action({0, "stdio"}, "print plain text, as is the default", [](bool) {});
+    options.implied({0, "stdio"}, "the listing is always printed");
+    options.implied({0, "stdio2"}, "the listing is always printed");
+    define_colour(options, output_);
   }
 
   int run(const Words& words) override {

@@ -14,6 +14,7 @@ class Inject : public Command {
     options.text({'o', "output"}, "FILE", "its copy (default: standard output)", output_);
     options.flag({'b', "build-ids"}, "add the build-ids of objects that samples touch", hit_);
     options.flag({0, "buildid-all"}, "add the build-ids of all mapped objects", all_);
+    options.implied({'j', "jit"}, "phost's commands read jitdump files themselves");
     RecordingFile::define_force(options);
   }
 

@@ -26,25 +26,28 @@ class Report : public Command {
     options.action({'b', "branch-stack"}, "count branch records instead of samples",
                    [this](bool on) { branches_ = on; });
     style_.define_limit(options, table_.graph);
+    options.list({'F', "fields"}, "FIELDS",
+                 "the columns: overhead, overhead_children, sample, period and sort keys", fields_);
+    define_colour(options, output_);
   }
 
   int run(const Words& words) override {
     require_no_words(words);
-    const Output output("-", STDOUT_FILENO);
     if (stats_ || replay_.header_only()) {
       replay_.file.describe(registry_, stats_ ? PHOST_DESCRIBE_STATS : PHOST_DESCRIBE_HEADER);
       return 0;
     }
+    apply_fields();
     replay_.symbolizer.want_lines(table_.needs_lines());
     replay_.stacks.locate_branches = table_.sort.empty() || counts_branches();
     Pipeline& pipeline = replay_.open();
     choose_columns(pipeline.types());
-    replay_.print_header(output);
+    replay_.print_header(output_);
 
     Profile profile(replay_.symbolizer, replay_.filter,
                     table_.detail() | (counts_branches() ? Profile::branches : 0U),
                     pipeline.types());
-    ProfileSink sink(profile, [&] { show(profile, output); });
+    ProfileSink sink(profile, [&] { show(profile); });
     Progress progress(sink);
     const int status = pipeline.run(progress);
     if (profile.empty()) {
@@ -54,9 +57,27 @@ class Report : public Command {
   }
 
  private:
-  void show(const Profile& profile, const Output& output) {
-    if (profile.empty() || !style_.separator.empty() || !browser_.open(output)) {
-      print_report(output, profile, table_, style_);
+  // Their keys come before those of --sort.
+  void apply_fields() {
+    SortOrder keys;
+    for (const std::string& field : fields_) {
+      if (field == "sample" || field == "period") {
+        (field == "sample" ? style_.show_samples : style_.show_period) = true;
+      } else if (field != "overhead_children") {
+        std::ranges::copy(parse_sort_order(field), std::back_inserter(keys));
+      }
+    }
+    if (!fields_.empty()) {
+      table_.children = std::ranges::count(fields_, "overhead_children") != 0;
+    }
+    std::erase_if(table_.sort,
+                  [&](const SortKey* key) { return std::ranges::count(keys, key) != 0; });
+    table_.sort.insert(table_.sort.begin(), keys.begin(), keys.end());
+  }
+
+  void show(const Profile& profile) {
+    if (profile.empty() || !style_.separator.empty() || !browser_.open(output_)) {
+      print_report(output_, profile, table_, style_);
       return;
     }
     ProfileOutline outline(registry_, table_, style_);
@@ -88,6 +109,8 @@ class Report : public Command {
   Browser browser_;
   HistogramOptions table_;
   ReportStyle style_;
+  Output output_{"-", STDOUT_FILENO};
+  std::vector<std::string> fields_;
   std::optional<bool> branches_;
   bool stats_ = false;
 };

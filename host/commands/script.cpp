@@ -23,6 +23,10 @@ class Script : public Command {
 
   int run(const Words& words) override {
     require_no_words(words);
+    if (json_ && style_.side_events.any()) {
+      throw Error(PHOST_BAD_INPUT, "JSON holds samples and losses only",
+                  "leave out --format json, or the --show options");
+    }
     const Output output("-", STDOUT_FILENO);
     if (replay_.header_only()) {
       replay_.file.describe(registry_, PHOST_DESCRIBE_HEADER);

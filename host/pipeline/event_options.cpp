@@ -2,7 +2,17 @@
 
 #include <algorithm>
 
+#include "plugins/registry.hpp"
+
 namespace phost {
+
+void define_privilege(Options& options, Registry& registry) {
+  for (const std::string side : {"user", "kernel"}) {
+    options.action({0, "all-" + side},
+                   "add :" + side.substr(0, 1) + " to events that have none of :u, :k and :h",
+                   [&registry, side](bool on) { registry.set("perf.privilege", on ? side : ""); });
+  }
+}
 
 void EventOptions::define_filter(Options& options) {
   options.value({0, "filter"}, "EXPRESSION",

@@ -12,7 +12,12 @@
 
 namespace phost {
 
+class Registry;
+
 using EventTypes = std::vector<const phost_event_type*>;
+
+// --all-user and --all-kernel.
+void define_privilege(Options& options, Registry& registry);
 
 // Owns the types that it makes, so it must outlive the pipeline.
 class EventOptions {

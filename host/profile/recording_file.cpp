@@ -17,8 +17,7 @@ void RecordingFile::define(Options& options) {
 }
 
 void RecordingFile::define_force(Options& options) {
-  options.action({'f', "force"}, "accepted as in perf; a file's owner does not matter",
-                 [](bool) {});
+  options.implied({'f', "force"}, "a file's owner does not matter");
 }
 
 std::string RecordingFile::path() const {

@@ -52,6 +52,9 @@ void SampleFilter::define(Options& options) {
   options.list({'c', "comms"}, "NAMES", "only threads with these names", comms_);
   options.list({'d', "dsos"}, "FILES", "only samples in these objects", objects_);
   options.list({'S', "symbols"}, "NAMES", "only samples in these functions", symbols_);
+  options.text({0, "symbol-filter"}, "TEXT", "only samples in functions with this in their names",
+               symbol_part_);
+  options.flag({'U', "hide-unresolved"}, "only samples in functions that have names", named_only_);
   options.list({'e', "event"}, "EVENTS", "only samples of these events", events_);
   options.value({0, "pid"}, "PIDS", "only these processes", ids(pids_));
   options.value({0, "tid"}, "TIDS", "only these threads", ids(tids_));
@@ -99,21 +102,26 @@ bool SampleFilter::in_scope(const Event& event) const {
          (events_.empty() || std::ranges::any_of(events_, names_it));
 }
 
+bool SampleFilter::selects_thread(const Event& event) const {
+  return allows(pids_, event.pid) && allows(tids_, event.tid) &&
+         (comms_.empty() || holds(comms_, comm_of(event)));
+}
+
 bool SampleFilter::selects(const Event& event) {
-  if (!allows(pids_, event.pid) || !allows(tids_, event.tid) ||
-      (!comms_.empty() && !holds(comms_, comm_of(event)))) {
+  if (!selects_thread(event)) {
     return false;
   }
-  return (objects_.empty() && symbols_.empty()) ||
+  return (objects_.empty() && !names_functions() && !named_only_) ||
          (!event.frames.empty() && selects(symbolizer_.site(event.frames.front(), event.time_ns)));
 }
 
 bool SampleFilter::selects(const Site& site) const {
   const auto wanted = [&](const phost_location& location) {
-    return location.symbol != nullptr && holds(symbols_, std::string_view(location.symbol));
+    return location.symbol != nullptr && allows(symbols_, std::string_view(location.symbol)) &&
+           std::string_view(location.symbol).find(symbol_part_) != std::string_view::npos;
   };
   return (allows(objects_, site.object_name()) || holds(objects_, short_object_name(site))) &&
-         (symbols_.empty() || std::ranges::any_of(site.locations, wanted));
+         ((!names_functions() && !named_only_) || std::ranges::any_of(site.locations, wanted));
 }
 
 }  // namespace phost

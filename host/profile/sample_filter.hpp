@@ -18,12 +18,14 @@ class SampleFilter {
   // Throws if --event names something that is not among these.
   void check(std::span<const phost_event_type* const> types) const;
 
-  [[nodiscard]] bool names_functions() const { return !symbols_.empty(); }
+  [[nodiscard]] bool names_functions() const { return !symbols_.empty() || !symbol_part_.empty(); }
 
   // By time, processor and event. What fails this is no part of any total.
   [[nodiscard]] bool in_scope(const Event& event) const;
   // By thread, and by the object and function that were running.
   bool selects(const Event& event);
+  // By thread alone.
+  [[nodiscard]] bool selects_thread(const Event& event) const;
   bool accepts(const Event& event) { return in_scope(event) && selects(event); }
 
  private:
@@ -39,6 +41,8 @@ class SampleFilter {
   std::vector<std::string> comms_;
   std::vector<std::string> objects_;
   std::vector<std::string> symbols_;
+  std::string symbol_part_;
+  bool named_only_ = false;
   std::vector<std::string> events_;
   std::vector<int32_t> pids_;
   std::vector<int32_t> tids_;

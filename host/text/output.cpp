@@ -8,18 +8,20 @@
 namespace phost {
 namespace {
 
-Descriptor create_private(const std::string& path) {
+Descriptor create_private(const std::string& path, bool append) {
   const auto failure = [&] {
     return os_error("cannot create " + path, errno, "choose a file that you can write");
   };
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600));
+  Descriptor file(open(path.c_str(),
+                       O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (append ? O_APPEND : 0), 0600));
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0) {
     throw failure();
   }
   // A file that was there before may be one that others can read.
-  if (S_ISREG(status.st_mode) && (((status.st_mode & 077) != 0 && fchmod(file.get(), 0600) != 0) ||
-                                  (status.st_size != 0 && ftruncate(file.get(), 0) != 0))) {
+  if (S_ISREG(status.st_mode) &&
+      (((status.st_mode & 077) != 0 && fchmod(file.get(), 0600) != 0) ||
+       (!append && status.st_size != 0 && ftruncate(file.get(), 0) != 0))) {
     throw failure();
   }
   return file;
@@ -27,12 +29,14 @@ Descriptor create_private(const std::string& path) {
 
 }  // namespace
 
-Output::Output(const std::string& path, int otherwise) {
+Output::Output(const std::string& path, int otherwise, bool append) {
   if (path.empty() || path == "-") {
     fd_ = path.empty() ? otherwise : STDOUT_FILENO;
-    name_ = fd_ == STDERR_FILENO ? "standard error" : "standard output";
+    name_ = fd_ == STDERR_FILENO   ? "standard error"
+            : fd_ == STDOUT_FILENO ? "standard output"
+                                   : "descriptor " + std::to_string(fd_);
   } else {
-    file_ = create_private(path);
+    file_ = create_private(path, append);
     fd_ = file_.get();
     name_ = path;
   }
@@ -50,8 +54,8 @@ bool Output::is_terminal() const { return isatty(fd_) != 0; }
 bool Output::wants_colour() const {
   const char* no_colour = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
-  return is_terminal() && (no_colour == nullptr || *no_colour == '\0') &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
+  return colour_.value_or(is_terminal() && (no_colour == nullptr || *no_colour == '\0') &&
+                          (terminal == nullptr || std::string_view(terminal) != "dumb"));
 }
 
 void print(std::string_view text) { Output("-", STDOUT_FILENO).write(text); }

@@ -24,6 +24,7 @@ void ScriptStyle::define(Options& options) {
   options.flag({0, "reltime"}, "show times since the first sample", relative_time);
   options.flag({0, "deltatime"}, "show times since the sample before", delta_time);
   options.flag({0, "full-source-path"}, "show source files with their folders", full_paths);
+  side_events.define(options);
 }
 
 ScriptText::ScriptText(const Output& output, Symbolizer& symbolizer, SampleFilter& filter,
@@ -32,9 +33,15 @@ ScriptText::ScriptText(const Output& output, Symbolizer& symbolizer, SampleFilte
   for (const phost_event_type* type : types) {
     name_width_ = std::max(name_width_, printable(type->name).size());
   }
+  if (!types.empty()) {
+    side_fields_ = style.fields.fields_of(EventTraits(*types.front()), false);
+  }
 }
 
 bool ScriptText::consume(const Event& event) {
+  if (style_.side_events.shows(event.kind)) {
+    put_side_event(event);
+  }
   if (event.kind != PHOST_EVENT_SAMPLE || !filter_.accepts(event)) {
     return true;
   }
@@ -69,6 +76,22 @@ bool ScriptText::consume(const Event& event) {
   frames->put_rest(out_, event, fields.has(Field::ip) && !shows_stack);
   out_.flush_if_full();
   return true;
+}
+
+void ScriptText::put_side_event(const Event& event) {
+  Event actor = event;
+  if (event.kind == PHOST_EVENT_FORK) {
+    actor.pid = event.as<phost_fork>().parent_pid;
+    actor.tid = event.as<phost_fork>().parent_tid;
+  }
+  if (filter_.in_scope(event) && filter_.selects_thread(actor)) {
+    put_thread(actor, side_fields_, true);
+    if (side_fields_.has(Field::time)) {
+      put_time(event.time_ns);
+    }
+    SideEvents::put(out_, event);
+    out_.flush_if_full();
+  }
 }
 
 const ScriptText::Layout& ScriptText::layout_of(const phost_event_type& type, bool has_stack) {
@@ -106,7 +129,8 @@ void ScriptText::put_thread(const Event& event, FieldSet fields, bool aligned) {
 
 void ScriptText::put_time(uint64_t time_ns) {
   uint64_t shown_ns = time_ns;
-  if (style_.relative_time || style_.delta_time) {
+  // What describes the state at the start has the time 0.
+  if ((style_.relative_time || style_.delta_time) && time_ns != 0) {
     shown_ns -= std::min(origin_ns_.value_or(time_ns), time_ns);
     origin_ns_ = style_.delta_time ? time_ns : origin_ns_.value_or(time_ns);
   }

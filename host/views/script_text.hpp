@@ -6,6 +6,7 @@
 #include "profile/sample_filter.hpp"
 #include "text/buffered_output.hpp"
 #include "views/script_frames.hpp"
+#include "views/side_events.hpp"
 
 namespace phost {
 
@@ -13,6 +14,7 @@ struct ScriptStyle {
   void define(Options& options);
 
   FieldChoice fields;
+  SideEvents side_events;
   bool hide_stacks = false;
   bool nanoseconds = false;
   bool relative_time = false;  // to the first sample
@@ -38,6 +40,7 @@ class ScriptText : public Sink {
   };
 
   const Layout& layout_of(const phost_event_type& type, bool has_stack);
+  void put_side_event(const Event& event);
   void put_thread(const Event& event, FieldSet fields, bool aligned);
   void put_time(uint64_t time_ns);
 
@@ -46,6 +49,7 @@ class ScriptText : public Sink {
   SampleFilter& filter_;
   const ScriptStyle& style_;
   size_t name_width_ = 0;
+  FieldSet side_fields_{};
   std::optional<uint64_t> origin_ns_;
   std::map<std::pair<const phost_event_type*, bool>, Layout> layouts_;
   std::map<FieldSet, ScriptFrames> frames_;

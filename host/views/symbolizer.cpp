@@ -27,6 +27,8 @@ const char* Site::object_name() const {
 
 void Symbolizer::define(Options& options) {
   options.flag({0, "no-inline"}, "leave inlined frames out", no_inline_);
+  options.action({0, "no-demangle"}, "show C++ and Rust names as the linker has them",
+                 [this](bool on) { registry_.set("symbols.demangle", on ? "0" : "1"); });
 }
 
 void Symbolizer::define_replay(Options& options) {

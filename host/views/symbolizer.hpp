@@ -29,7 +29,7 @@ class Symbolizer {
  public:
   explicit Symbolizer(Registry& registry) : registry_(registry) {}
 
-  // --no-inline.
+  // --no-inline and --no-demangle.
   void define(Options& options);
   // --symfs and --kallsyms, for a command that reads a recording.
   void define_replay(Options& options);

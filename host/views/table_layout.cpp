@@ -1,5 +1,7 @@
 #include "views/table_layout.hpp"
 
+#include "cli/values.hpp"
+
 namespace phost {
 
 std::string coloured(const std::string& text, double percent) {
@@ -7,6 +9,14 @@ std::string coloured(const std::string& text, double percent) {
     return text;
   }
   return (percent >= hot_percent ? "\x1b[31m" : "\x1b[32m") + text + "\x1b[m";
+}
+
+void define_colour(Options& options, Output& output) {
+  options.value({0, "stdio-color"}, "always|never|auto", "when to use colour (auto: on a terminal)",
+                [&output](const std::string& text) {
+                  constexpr std::optional<bool> choices[] = {true, false, std::nullopt};
+                  output.choose_colour(choices[parse_choice(text, {"always", "never", "auto"})]);
+                });
 }
 
 void TableLayout::add_number(std::string heading, size_t width) {

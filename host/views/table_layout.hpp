@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "cli/options.hpp"
 #include "profile/sort_keys.hpp"
 #include "text/buffer.hpp"
+#include "text/output.hpp"
 
 namespace phost {
 
@@ -14,6 +16,8 @@ namespace phost {
 constexpr double hot_percent = 5;
 constexpr double warm_percent = 0.5;
 std::string coloured(const std::string& text, double percent);
+// --stdio-color.
+void define_colour(Options& options, Output& output);
 
 class TableLayout {
  public:

@@ -69,7 +69,7 @@ const char* Names::readable(const char* name) {
   }
   const char*& known = readable_[name];
   if (known == nullptr) {
-    known = keep(demangle(without_version(name)));
+    known = keep(demangles_ ? demangle(without_version(name)) : std::string(without_version(name)));
   }
   return known;
 }

@@ -20,12 +20,15 @@ std::string demangle(std::string_view name);
 // Owns the text of the locations that the plugin hands out.
 class Names {
  public:
+  explicit Names(bool demangles = true) : demangles_(demangles) {}
+
   const char* keep(std::string text) { return kept_.insert(std::move(text)).first->c_str(); }
 
   // Demangles, and drops a version. `name` may be null, and otherwise outlives this object.
   const char* readable(const char* name);
 
  private:
+  bool demangles_;
   std::unordered_set<std::string> kept_;
   std::unordered_map<const char*, const char*> readable_;
 };

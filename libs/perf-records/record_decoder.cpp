@@ -111,6 +111,7 @@ void read_task(const perf_event_header& header, Reader& body, phost_event& event
   event.tid = static_cast<int32_t>(body.u32());
   fork.parent_tid = static_cast<int32_t>(body.u32());
   body.skip(8);
+  event.detail = &fork;
   if (header.type == PERF_RECORD_EXIT) {
     event.kind = PHOST_EVENT_GONE;
     return;
@@ -120,7 +121,6 @@ void read_task(const perf_event_header& header, Reader& body, phost_event& event
     fork.parent_pid = fork.parent_tid = 0;
   }
   event.kind = PHOST_EVENT_FORK;
-  event.detail = &fork;
 }
 
 void read_lost(const perf_event_header& header, Reader& body, phost_event& event,

@@ -27,6 +27,8 @@ constexpr phost_recorder recorder = {
         [](void* instance, phost_error* error) {
           return guard(error, [&] { static_cast<Recorder*>(instance)->flush(); });
         },
+    .written_bytes =
+        [](void* instance) { return static_cast<Recorder*>(instance)->written_bytes(); },
     .finish =
         [](void* instance, phost_recorder_totals* totals, phost_error* error) {
           return guard(error, [&] { static_cast<Recorder*>(instance)->finish(*totals); });

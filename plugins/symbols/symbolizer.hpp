@@ -1,6 +1,8 @@
 // One instance of phost.draft.symbols/1.
 #pragma once
 
+#include <phost/cxx/plugin.hpp>
+
 #include "debug-info/module.hpp"
 #include "jit/generated_code.hpp"
 #include "kernel/kernel_names.hpp"
@@ -10,7 +12,10 @@ namespace phost::symbols {
 class Symbolizer {
  public:
   explicit Symbolizer(const phost_host& host)
-      : host_(host), files_(host), kernel_(host, files_.locator()) {}
+      : host_(host),
+        files_(host),
+        names_(setting(host, "symbols.demangle") != "0"),
+        kernel_(host, files_.locator()) {}
 
   // Never empty, and valid until the next call.
   std::span<const phost_location> resolve(const phost_frame& frame, uint64_t time_ns,

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/values.hpp"
 #include "commands/record/off_cpu.hpp"
 #include "commands/record/recording_output.hpp"
 #include "pipeline/pipeline.hpp"
@@ -19,6 +20,7 @@ class Record : public Command {
     output_.define(options);
     options.flag({0, "raw-stacks"}, "keep registers and stack copies, to be unwound when read",
                  stacks_.keep_raw);
+    options.flag({0, "dry-run"}, "check the options and events, and record nothing", dry_run_);
     stacks_.define(options, registry_);
     stacks_.define_live(options);
     target_.define(options, 'i');
@@ -28,6 +30,9 @@ class Record : public Command {
     settle_options();
     output_.prepare(target_, words);
     const EventTypes types = parse_events();
+    if (dry_run_) {
+      return 0;
+    }
     Pipeline pipeline(registry_, stacks_, target_,
                       {.feeds = off_cpu_ || switches_ ? uint32_t{PHOST_FEED_SWITCHES} : 0,
                        .types = types,
@@ -50,6 +55,16 @@ class Record : public Command {
     options.flag({0, "switch-events"}, "record context switches", switches_);
     options.flag({'d', "data"}, "record data addresses, such as those of page faults", addresses_);
     options.flag({0, "sample-cpu"}, "record each sample's processor", processors_);
+    define_privilege(options, registry_);
+    options.value({'k', "clockid"}, "CLOCK", "the clock of the samples, which is always monotonic",
+                  [](const std::string& text) {
+                    parse_choice(text, {"mono", "monotonic", "CLOCK_MONOTONIC", "1"});
+                  });
+    options.implied({'R', "raw-samples"}, "a tracepoint's fields are always kept");
+    options.implied({'T', "timestamp"}, "samples always have times");
+    options.implied({'P', "period"}, "every sample's period is known");
+    options.implied({0, "exclude-perf"}, "phost never records itself");
+    options.implied({0, "no-bpf-event"}, "the loading of BPF programs is not recorded");
   }
 
   void settle_options() {
@@ -87,6 +102,7 @@ class Record : public Command {
   Target target_;
   RecordingOutput output_;
   std::string branch_filter_;
+  bool dry_run_ = false;
   bool off_cpu_ = false;
   bool switches_ = false;
   bool addresses_ = false;

@@ -10,7 +10,6 @@ namespace phost {
 
 class RecordingOutput {
  public:
-  // -o, -z and -q.
   void define(Options& options);
   // Settles the path, and prepares a target that keeps clear of it.
   void prepare(Target& target, const Words& words);
@@ -23,6 +22,9 @@ class RecordingOutput {
  private:
   std::string path_;
   int32_t compression_level_ = 0;
+  uint64_t most_bytes_ = UINT64_MAX;
+  bool dated_ = false;
+  bool no_cache_ = false;
   bool quiet_ = false;
   std::vector<phost_sample_request> samples_;
   phost_recorder_options options_{};

@@ -11,7 +11,9 @@ namespace phost {
 
 class RecordingSink : public Sink {
  public:
-  RecordingSink(const phost_host& host, const phost_recorder_options& options);
+  // It wants no more events once the file has `most_bytes`.
+  RecordingSink(const phost_host& host, const phost_recorder_options& options,
+                uint64_t most_bytes = UINT64_MAX);
   RecordingSink(const RecordingSink&) = delete;
   RecordingSink& operator=(const RecordingSink&) = delete;
   ~RecordingSink() override { recorder_.close(instance_); }
@@ -25,6 +27,7 @@ class RecordingSink : public Sink {
 
  private:
   const phost_recorder& recorder_;
+  uint64_t most_bytes_;
   void* instance_ = nullptr;
   uint64_t flushed_ns_ = 0;
   phost_recorder_totals totals_ = sized<phost_recorder_totals>();

@@ -16,6 +16,7 @@ void CountPlan::define(Options& options) {
   options.value({'e', "event"}, "EVENTS", "what to count; 'phost list' shows what there is",
                 [this](const std::string& text) { events_.add(text); });
   events_.define_filter(options);
+  define_privilege(options, registry_);
   options.list({'M', "metrics"}, "NAMES", "metrics, or groups of them, to compute", metric_names_);
   define_metrics_file(options, registry_);
   options.flag({'d', "detailed"}, "also count cache misses", detailed_);

@@ -14,6 +14,9 @@ using Row = CountTable::Row;
 
 constexpr uint64_t intervals_per_heading = 25;
 
+// By PHOST_BY_*. Each is also a key in JSON.
+constexpr const char* divisions[] = {"", "cpu", "core", "die", "socket", "node", "thread"};
+
 std::string count_of(const Row& row, std::optional<int> decimals = {}) {
   constexpr const char* states[] = {"", "<not counted>", "<not supported>", "<not permitted>"};
   if (row.state != PHOST_COUNTED) {
@@ -61,15 +64,24 @@ void CountText::define(Options& options) {
                   json_ = false;
                 });
   options.flag({'j', "json-output"}, "write a JSON object on each line", json_);
+  options.flag({0, "table"}, "with -r, also show each run's time", lists_runs_);
+  options.implied({'B', "big-num"}, "as in the C locale, digits are never grouped");
+  for (uint32_t each = PHOST_BY_CPU; each < std::size(divisions); ++each) {
+    const std::string noun = each == PHOST_BY_CPU ? "processor" : divisions[each];
+    options.action(
+        each == PHOST_BY_CPU ? Options::Name{'A', "no-aggr"} : Options::Name{0, "per-" + noun},
+        "show each " + noun + " apart",
+        [this, each](bool on) { division_ = on ? each : uint32_t{PHOST_BY_NOTHING}; });
+  }
 }
 
 std::string_view CountText::interval(const CountTable& table, double seconds) {
   out_.clear();
   seconds_ = seconds;
   if (is_plain() && intervals_++ % intervals_per_heading == 0) {
-    const bool per_cpu = !table.rows().empty() && table.rows().front().cpu >= 0;
-    out_.put(fmt::format("#{:>15} {}{:>18} unit events\n", "time", per_cpu ? "CPU       " : "",
-                         "counts"));
+    out_.put(fmt::format(
+        "#{:>15} {}{:>18} unit events\n", "time",
+        part_column(division_ == PHOST_BY_CPU ? "CPU" : divisions[division_], "cpus"), "counts"));
   }
   put_rows(table);
   return out_.view();
@@ -79,6 +91,7 @@ std::string_view CountText::whole(const CountTable& table, const Summary& summar
   out_.clear();
   const Mean& elapsed = summary.elapsed_s;
   repeated_ = elapsed.count() > 1;
+  after_intervals_ = std::exchange(seconds_, std::nullopt).has_value();
   if (!is_plain()) {
     put_rows(table);
     return out_.view();
@@ -87,6 +100,9 @@ std::string_view CountText::whole(const CountTable& table, const Summary& summar
                        repeated_ ? fmt::format(" ({} runs)", elapsed.count()) : ""));
   put_rows(table);
   if (repeated_) {
+    if (lists_runs_) {
+      put_runs(summary);
+    }
     out_.put(fmt::format("\n{:18.9f} +- {:.9f} seconds time elapsed  ( +-{:6.2f}% )\n",
                          elapsed.value(), elapsed.error(), elapsed.error_percent()));
   } else {
@@ -98,6 +114,25 @@ std::string_view CountText::whole(const CountTable& table, const Summary& summar
   }
   out_.put('\n');
   return out_.view();
+}
+
+void CountText::put_runs(const Summary& summary) {
+  out_.put("\n       # Table of individual measurements:\n");
+  for (const double run : summary.runs_s) {
+    out_.put(fmt::format("{:18.9f} ({:+.9f})\n", run, run - summary.elapsed_s.value()));
+  }
+  out_.put("\n       # Final result:");
+}
+
+std::string CountText::part_column(std::string_view name, std::string_view members) const {
+  if (division_ == PHOST_BY_NOTHING) {
+    return "";
+  }
+  if (shows_members()) {
+    return fmt::format("{:<12} {:>4} ", name, members);
+  }
+  return division_ == PHOST_BY_CPU ? fmt::format("{:<9} ", name)
+                                   : fmt::format("{:>23} ", printable(name));
 }
 
 // A metric stands beside its first event, unless only a later one differs between processors.
@@ -142,9 +177,7 @@ void CountText::put_rows(const CountTable& table) {
 
 void CountText::put_plain(const Row& row, const Figure* figure, bool first) {
   std::string line = seconds_ ? fmt::format("{:16.9f} ", *seconds_) : "";
-  if (row.cpu >= 0) {
-    line += fmt::format("CPU{:<6} ", row.cpu);
-  }
+  line += part_column(row.part, row.part.empty() ? "" : std::to_string(row.members));
   const auto shown = [&](std::string_view text) { return first ? printable(text) : ""; };
   line += fmt::format("{:>18} {:<{}} {:<32}", shown(count_of(row)), shown(row.counter->unit),
                       unit_width_, shown(row.counter->name));
@@ -170,9 +203,14 @@ void CountText::put_separated(const Row& row, const Figure* figure, bool first) 
   const auto put_once = [&](std::string_view field) { put(first ? field : ""); };
   if (seconds_) {
     put(fmt::format("{:.9f}", *seconds_));
+  } else if (after_intervals_) {
+    put("summary");
   }
-  if (row.cpu >= 0) {
-    put(fmt::format("CPU{}", row.cpu));
+  if (division_ != PHOST_BY_NOTHING) {
+    put(row.part);
+    if (shows_members()) {
+      put(std::to_string(row.members));
+    }
   }
   put_once(count_of(row));
   put_once(row.counter->unit);
@@ -197,8 +235,12 @@ void CountText::put_json(const Row& row, const Figure* figure, bool first) {
   if (seconds_) {
     put("interval", fmt::format("{:.9f}", *seconds_));
   }
-  if (row.cpu >= 0) {
-    put("cpu", json_string(std::to_string(row.cpu)));
+  if (!row.part.empty()) {
+    put(divisions[division_],
+        json_string(row.part.substr(division_ == PHOST_BY_CPU ? std::size("CPU") - 1 : 0)));
+    if (shows_members()) {
+      put("counters", std::to_string(row.members));
+    }
   }
   if (first) {
     put("counter-value", json_string(count_of(row, 6)));

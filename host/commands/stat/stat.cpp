@@ -1,3 +1,5 @@
+#include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <chrono>
@@ -18,6 +20,21 @@ double seconds(timeval time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
+void run_in_shell(const std::string& option, const std::string& command) {
+  if (command.empty()) {
+    return;
+  }
+  Workload shell({"/bin/sh", "-c", command});
+  shell.release();
+  while (!shell.wait_for_end(-1)) {
+  }
+  if (const int status = shell.reap(); status != 0) {
+    throw Error(PHOST_BAD_INPUT,
+                fmt::format("the command of {} ended with status {}", option, status),
+                "end it with '|| true' if that does not matter");
+  }
+}
+
 class Stat : public Command {
  public:
   explicit Stat(Registry& registry) : registry_(registry), plan_(registry), text_(plan_) {}
@@ -26,7 +43,6 @@ class Stat : public Command {
     plan_.define(options);
     text_.define(options);
     target_.define_tasks(options, 'i');
-    options.flag({'A', "no-aggr"}, "show each processor apart", per_cpu_);
     options.value({'G', "cgroup"}, "NAMES", "count in one cgroup, or in one for each event",
                   [this](const std::string& names) {
                     cgroups_ = cgroups_ ? *cgroups_ + "," + names : names;
@@ -40,22 +56,34 @@ class Stat : public Command {
     options.number({0, "interval-count"}, "stop after N intervals", interval_limit_);
     options.number({0, "timeout"}, "stop after N milliseconds", timeout_ms_);
     options.text({'o', "output"}, "FILE", "write here, not to standard error", path_);
+    options.flag({0, "append"}, "add to that file", append_);
+    options.number({0, "log-fd"}, "write to the descriptor N", log_fd_);
+    options.flag({0, "summary"}, "with -I, also show the totals at the end", totals_);
+    options.text({0, "pre"}, "COMMAND", "have the shell run this before each run, uncounted",
+                 before_);
+    options.text({0, "post"}, "COMMAND", "and this after it", after_);
+    options.flag({'S', "sync"}, "write out the page cache before each run", sync_);
   }
 
   int run(const Words& words) override {
     settle_options(words);
-    output_.emplace(path_, STDERR_FILENO);
+    output_.emplace(path_, static_cast<int>(log_fd_), append_);
     counters_.emplace(registry_, PHOST_COUNTERS_ID);
     int status = 0;
     for (uint32_t done = 0; done < runs_ && interruption().count == 0; ++done) {
+      run_in_shell("--pre", before_);
+      if (sync_) {
+        sync();
+      }
       target_.prepare(words, -1);
       if (done == 0) {
         catch_interruptions();
         plan_.resolve(*counters_, target_.get());
       }
       status = run_once();
+      run_in_shell("--post", after_);
     }
-    if (interval_ms_ == 0) {
+    if (interval_ms_ == 0 || totals_) {
       summary_.subject = target_.describe(words);
       output_->write(text_.whole(table_, summary_));
     }
@@ -74,6 +102,8 @@ class Stat : public Command {
               "-r takes a number from 1 and a workload, and does not go with -I", "");
     refuse_if(interval_limit_ != 0 && interval_ms_ == 0, "--interval-count needs intervals",
               "add -I MILLISECONDS");
+    refuse_if(fcntl(static_cast<int>(log_fd_), F_GETFD) < 0,
+              "the descriptor of --log-fd is not open", "redirect it, as in --log-fd 3 3>counts");
     refuse_if(cgroups_ && !each_cgroup_.empty(), "-G and --for-each-cgroup both name cgroups",
               "give one of them");
     if (shared_ && !has_cgroups) {
@@ -89,14 +119,14 @@ class Stat : public Command {
     const std::string root = cgroups.empty() ? "" : cgroup_root();
     const auto flag = [](bool on, uint32_t bit) { return on ? bit : 0; };
     const phost_counting counting{.size = sizeof counting,
-                                  .flags = flag(per_cpu_, PHOST_COUNTING_PER_CPU) |
-                                           flag(unscaled_, PHOST_COUNTING_UNSCALED) |
+                                  .flags = flag(unscaled_, PHOST_COUNTING_UNSCALED) |
                                            flag(target_.delay_ns() != 0, PHOST_COUNTING_DELAYED) |
                                            flag(!each_cgroup_.empty(), PHOST_COUNTING_EACH_CGROUP) |
                                            flag(shared_, PHOST_COUNTING_SHARED),
                                   .target = &target_.get(),
                                   .cgroups = cgroups.c_str(),
-                                  .cgroup_root = root.c_str()};
+                                  .cgroup_root = root.c_str(),
+                                  .division = text_.division()};
     check((*counters_)->prepare, counters_->get(), &counting);
   }
 
@@ -153,12 +183,15 @@ class Stat : public Command {
       const bool goes_on = wait_until(std::min(next, end)) && next < end && done != interval_limit_;
       phost_readings read{};
       check((*counters_)->read, counters_->get(), &read);
-      table_.add({read.readings, read.count});
+      table_.add({read.readings, read.count}, interval_ms_ != 0);
       const double elapsed = static_cast<double>(read.elapsed_ns) / 1e9;
       if (interval_ms_ != 0) {
-        output_->write(text_.interval(std::exchange(table_, {}), elapsed));
+        CountTable latest;
+        latest.add({read.readings, read.count});
+        output_->write(text_.interval(latest, elapsed));
       }
       if (!goes_on) {
+        summary_.runs_s.push_back(elapsed);
         summary_.elapsed_s.add(elapsed);
         return;
       }
@@ -189,11 +222,16 @@ class Stat : public Command {
   std::optional<std::string> cgroups_;
   std::string each_cgroup_;
   std::string path_;
+  std::string before_;
+  std::string after_;
   uint32_t runs_ = 1;
   uint32_t interval_ms_ = 0;
   uint32_t interval_limit_ = 0;
   uint32_t timeout_ms_ = 0;
-  bool per_cpu_ = false;
+  uint32_t log_fd_ = STDERR_FILENO;
+  bool append_ = false;
+  bool totals_ = false;
+  bool sync_ = false;
   bool shared_ = false;
   bool unscaled_ = false;
 

@@ -24,7 +24,7 @@ class Top : public Command {
     for (const char* word : {"event", "pid", "tid", "cpu", "time", "call-graph", "inverted"}) {
       options.forget(word);
     }
-    for (const char* word : {"comms", "dsos", "symbols", "field-separator"}) {
+    for (const char* word : {"comms", "dsos", "symbols", "field-separator", "hide-unresolved"}) {
       options.reletter(word, 0);
     }
     target_.define(options, 'i');

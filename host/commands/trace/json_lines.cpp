@@ -11,11 +11,13 @@ namespace {
 
 class JsonLines final : public TraceLines {
  public:
-  JsonLines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer, Style style)
+  JsonLines(BufferedOutput& out, Catalogs& catalogs, Symbolizer& symbolizer,
+            const LineOptions& options)
       : out_(out),
         catalogs_(catalogs),
-        calls_(catalogs, style),
-        signals_(style),
+        show_cpu_(options.show_cpu),
+        calls_(catalogs, options.style),
+        signals_(options.style),
         events_(symbolizer) {}
 
   void call(const TracedCall& call) override {
@@ -69,12 +71,17 @@ class JsonLines final : public TraceLines {
   }
 
   void end(const Event& event) {
+    if (show_cpu_ && event.cpu >= 0) {
+      out_.put(R"(,"cpu":)");
+      out_.put_signed(event.cpu);
+    }
     events_.end(out_, event);
     out_.flush_if_full();
   }
 
   BufferedOutput& out_;
   Catalogs& catalogs_;
+  bool show_cpu_;
   CallPrinter calls_;
   SignalPrinter signals_;
   JsonEvents events_;
@@ -84,7 +91,7 @@ class JsonLines final : public TraceLines {
 
 std::unique_ptr<TraceLines> make_json_lines(BufferedOutput& out, Catalogs& catalogs,
                                             Symbolizer& symbolizer, const LineOptions& options) {
-  return std::make_unique<JsonLines>(out, catalogs, symbolizer, options.style);
+  return std::make_unique<JsonLines>(out, catalogs, symbolizer, options);
 }
 
 }  // namespace phost

@@ -77,9 +77,11 @@ Summary::Row& Summary::count(const Event& thread, const phost_abi& abi, uint32_t
   return row;
 }
 
-std::vector<const Summary::Row*> Summary::Group::slowest_first() const {
-  return sorted_values(rows, std::greater(),
-                       [](const Row* row) { return row->latencies.total_ns(); });
+std::vector<const Summary::Row*> Summary::Group::slowest_first(uint32_t most) const {
+  auto sorted =
+      sorted_values(rows, std::greater(), [](const Row* row) { return row->latencies.total_ns(); });
+  sorted.resize(most != 0 ? std::min<size_t>(most, sorted.size()) : sorted.size());
+  return sorted;
 }
 
 std::vector<const Summary::Group*> Summary::busiest_last() const {
@@ -90,7 +92,7 @@ void Summary::put_text(TextBuffer& out) const {
   out.put("\n Summary of events:\n\n");
   for (const Group* group : busiest_last()) {
     put_heading(out, *group);
-    for (const Row* row : group->slowest_first()) {
+    for (const Row* row : group->slowest_first(options_.most_rows)) {
       put_row(out, *row);
     }
     out.put("\n\n");
@@ -136,7 +138,7 @@ void Summary::put_row(TextBuffer& out, const Row& row) const {
 
 void Summary::put_json(TextBuffer& out) const {
   for (const Group* group : busiest_last()) {
-    for (const Row* row : group->slowest_first()) {
+    for (const Row* row : group->slowest_first(options_.most_rows)) {
       const Latencies& times = row->latencies;
       out.put(R"({"type":"summary")");
       if (options_.by_thread) {

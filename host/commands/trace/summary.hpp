@@ -12,6 +12,7 @@ namespace phost {
 struct SummaryOptions {
   bool by_thread = true;
   bool errno_counts = false;
+  uint32_t most_rows = 0;  // or 0
 };
 
 class Summary final : public TraceView {
@@ -41,7 +42,7 @@ class Summary final : public TraceView {
     uint64_t minor_faults = 0;
     std::map<std::pair<const phost_abi*, uint32_t>, Row> rows;
 
-    [[nodiscard]] std::vector<const Row*> slowest_first() const;
+    [[nodiscard]] std::vector<const Row*> slowest_first(uint32_t most) const;
   };
 
   Group& group_of(const Event& event);

@@ -87,12 +87,21 @@ class TextLines final : public TraceLines {
     }
     origin_ns_ = std::min(origin_ns_, time_ns);
     out_.put_fixed((time_ns - origin_ns_) / 1000, 3, 10);
+    if (options_.show_cpu) {
+      put_cpu(thread.cpu);
+    }
     if (duration_ns) {
       put_duration(*duration_ns);
     } else {
       out_.put(options_.has_durations ? " (         ): " : " ");
     }
     put_thread(thread);
+  }
+
+  void put_cpu(int32_t cpu) {
+    out_.put(" [");
+    cpu >= 0 ? out_.put_padded(cpu, 3, '0') : out_.put("---");
+    out_.put(']');
   }
 
   void put_duration(uint64_t nanoseconds) {

@@ -3,6 +3,7 @@
 #include "commands/trace/summary.hpp"
 #include "commands/trace/trace_request.hpp"
 #include "plugins/packages.hpp"
+#include "profile/recording_file.hpp"
 
 namespace phost {
 namespace {
@@ -26,6 +27,12 @@ class Trace : public Command {
     options.flag({'T', "time"}, "show the monotonic clock, not the time since the first line",
                  lines_.absolute_time);
     options.flag({0, "no-comm"}, "show threads by their ids alone", lines_.no_comm);
+    options.flag({0, "show-cpu"}, "show each event's processor", lines_.show_cpu);
+    options.implied({0, "sort-events"}, "events are always in order");
+    options.implied({0, "bpf-summary"}, "-s counts in the kernel where it can");
+    RecordingFile::define_force(options);
+    options.number({0, "max-summary"}, "show only the N slowest syscalls of each summary",
+                   summary_.most_rows);
     options.flag({0, "srcline"}, "show each frame's file and line in text too", source_lines_);
     options.action({'y', "decode-fds"},
                    "show what descriptors refer to, as is done except for strace",

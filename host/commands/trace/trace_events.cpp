@@ -40,6 +40,8 @@ void TraceEvents::define(Options& options) {
   options.value({'e', "event"}, "EVENTS",
                 "syscalls by name, glob or class (!name leaves one out), tracepoints and probes",
                 [this](const std::string& text) { others_.add(text); });
+  options.value({0, "expr"}, "EVENTS", "the same as --event",
+                [this](const std::string& text) { others_.add(text); });
   others_.define_filter(options);
   options.optional_value(
       {'F', "pf"}, "all|maj|min", "show page faults (maj)",

@@ -14,6 +14,7 @@ struct LineOptions {
   Style style;
   bool absolute_time = false;
   bool no_comm = false;
+  bool show_cpu = false;
   bool has_durations = true;  // false if no syscall will need the column
 };
 

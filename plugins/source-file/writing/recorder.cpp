@@ -168,7 +168,9 @@ void Recorder::finish(phost_recorder_totals& totals) {
   }
   objects_.list_hits(file_);
   file_.finish();
-  objects_.cache_hits();
+  if ((options_.flags & PHOST_RECORD_NO_CACHE) == 0) {
+    objects_.cache_hits();
+  }
   totals.samples = sample_count_;
   totals.bytes = file_.size();
 }

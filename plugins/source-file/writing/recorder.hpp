@@ -12,6 +12,7 @@ class Recorder {
 
   void write(const phost_event& event, Unwound stack);
   void flush() { file_.flush(); }
+  [[nodiscard]] uint64_t written_bytes() const { return file_.size(); }
   void finish(phost_recorder_totals& totals);
 
  private:

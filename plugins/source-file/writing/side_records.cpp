@@ -101,9 +101,9 @@ void SideRecords::comm(const phost_event& event, bool exec) {
 }
 
 void SideRecords::task(const phost_event& event) {
-  const auto* fork =
-      event.kind == PHOST_EVENT_FORK ? static_cast<const phost_fork*>(event.detail) : nullptr;
-  const size_t start = out_.begin_record(fork != nullptr ? PERF_RECORD_FORK : PERF_RECORD_EXIT);
+  const auto* fork = static_cast<const phost_fork*>(event.detail);
+  const size_t start =
+      out_.begin_record(event.kind == PHOST_EVENT_FORK ? PERF_RECORD_FORK : PERF_RECORD_EXIT);
   out_.put(event.pid);
   out_.put(fork != nullptr ? fork->parent_pid : event.pid);
   out_.put(event.tid);

@@ -46,11 +46,12 @@ CounterGroup::CounterGroup(std::span<EventType* const> members, const phost_targ
     : delayed_(delayed), grouped_(members.size() > 1) {
   const phost_target reach = reach_of(*members.front(), target);
   Scope scope(reach);
-  cpus_ = reach.kind == PHOST_TARGET_SYSTEM ? scope.cpus_for(*members.front())
-                                            : std::vector<int32_t>{-1};
+  const std::vector<int32_t> cpus = reach.kind == PHOST_TARGET_SYSTEM
+                                        ? scope.cpus_for(*members.front())
+                                        : std::vector<int32_t>{-1};
   // Listed once only: a later thread may have inherited the events, and would count twice.
   for (const Scope::Task& task : scope.new_tasks()) {
-    for (const int32_t cpu : cpus_) {
+    for (const int32_t cpu : cpus) {
       open_site(members, scope, task, cpu);
     }
   }
@@ -81,7 +82,7 @@ perf_event_attr CounterGroup::attr_for(const EventType& type, const Scope& scope
 
 void CounterGroup::open_site(std::span<EventType* const> members, const Scope& scope,
                              const Scope::Task& task, int32_t cpu) {
-  const Place place = scope.place(task, cpu);
+  const Place place = places_.emplace_back(scope.place(task, cpu));
   const Site empty{.needs_enabling = delayed_ || scope.needs_enabling(task)};
   Site site = empty;
   for (EventType* type : members) {
@@ -94,7 +95,7 @@ void CounterGroup::open_site(std::span<EventType* const> members, const Scope& s
       follower.disabled = follower.enable_on_exec = 0;
       const int leader = opened_[site.events.front()].fd.get();
       if (Descriptor event = open_permitted(*type, follower, place, leader)) {
-        keep(site, *type, cpu, std::move(event));
+        keep(site, *type, place, std::move(event));
         continue;
       }
     }
@@ -103,7 +104,7 @@ void CounterGroup::open_site(std::span<EventType* const> members, const Scope& s
     if (!event) {
       note_failure(*type, place, errno);
     } else if (site.events.empty() || type->weak) {
-      keep(site.events.empty() ? site : sites_.emplace_back(empty), *type, cpu, std::move(event));
+      keep(site.events.empty() ? site : sites_.emplace_back(empty), *type, place, std::move(event));
     } else {
       failures_[type] = {PHOST_COUNT_NEVER_RAN,
                          Error(PHOST_UNSUPPORTED,
@@ -129,10 +130,10 @@ void CounterGroup::note_failure(const EventType& type, const Place& place, int e
   }
 }
 
-void CounterGroup::keep(Site& site, const EventType& type, int32_t cpu, Descriptor fd) {
+void CounterGroup::keep(Site& site, const EventType& type, const Place& place, Descriptor fd) {
   set_filter(type, fd.get());
   site.events.push_back(opened_.size());
-  opened_.push_back({&type, cpu, std::move(fd)});
+  opened_.push_back({&type, place.task, place.cpu, std::move(fd)});
 }
 
 const CounterGroup::Failure* CounterGroup::failure_of(const EventType& type) const {

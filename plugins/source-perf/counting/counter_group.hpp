@@ -16,7 +16,8 @@ class CounterGroup {
  public:
   struct Opened {
     const EventType* type;
-    int32_t cpu;  // or -1
+    int32_t task;  // or -1
+    int32_t cpu;   // or -1
     Descriptor fd;
     phost_raw_count total;  // as of the last refresh
   };
@@ -37,7 +38,7 @@ class CounterGroup {
 
   [[nodiscard]] const std::vector<Opened>& opened() const { return opened_; }
   [[nodiscard]] const Failure* failure_of(const EventType& type) const;
-  [[nodiscard]] const std::vector<int32_t>& cpus() const { return cpus_; }
+  [[nodiscard]] const std::vector<Place>& places() const { return places_; }
 
  private:
   // The members as the kernel groups them at one place, by their positions in `opened_`.
@@ -51,11 +52,11 @@ class CounterGroup {
   [[nodiscard]] perf_event_attr attr_for(const EventType& type, const Scope& scope,
                                          const Scope::Task& task) const;
   void note_failure(const EventType& type, const Place& place, int error);
-  void keep(Site& site, const EventType& type, int32_t cpu, Descriptor fd);
+  void keep(Site& site, const EventType& type, const Place& place, Descriptor fd);
 
   bool delayed_;
   bool grouped_;
-  std::vector<int32_t> cpus_;
+  std::vector<Place> places_;
   std::vector<Opened> opened_;
   std::vector<Site> sites_;
   std::map<const EventType*, Failure> failures_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "events/resolver.hpp"
+
 namespace phost::perf {
 
 CountingRun::CountingRun(const phost_host& host, std::deque<Counter>& counters,
@@ -12,12 +14,8 @@ CountingRun::CountingRun(const phost_host& host, std::deque<Counter>& counters,
       target_(*counting.target),
       flags_(counting.flags),
       cpus_(Scope(target_).cpus()),
+      parts_(counting, cpus_, sysfs_root(host)),
       cgroups_(find_cgroups(counting)) {
-  if (target_.kind != PHOST_TARGET_SYSTEM &&
-      (has(PHOST_COUNTING_PER_CPU) || target_.cpus.count != 0 || *counting.cgroups != '\0')) {
-    throw Error(PHOST_BAD_INPUT, "a process's counts cannot be divided by processor or cgroup",
-                "use -A, -C, -G and --for-each-cgroup with -a, and without -p and -t");
-  }
   lay_out(counters);
   open_groups();
   report_failures();
@@ -155,22 +153,22 @@ void CountingRun::enable() {
 }
 
 // The line's readings start at `first`.
-phost_reading& CountingRun::reading_for(const Line& line, size_t first, int32_t cpu) {
-  cpu = has(PHOST_COUNTING_PER_CPU) ? cpu : -1;
+phost_reading& CountingRun::reading_for(const Line& line, size_t first, int32_t cpu, int32_t tid) {
+  const phost_count_part* part = parts_.find(cpu, tid);
   const auto own = std::span(readings_).subspan(first);
-  const auto found = std::ranges::find(own, cpu, &phost_reading::cpu);
+  const auto found = std::ranges::find(own, part, &phost_reading::part);
   return found != own.end()
              ? *found
              : readings_.emplace_back(phost_reading{
-                   line.counter, cgroups_[line.cgroup].name.c_str(), cpu, PHOST_COUNT_NEVER_RAN});
+                   line.counter, cgroups_[line.cgroup].name.c_str(), part, PHOST_COUNT_NEVER_RAN});
 }
 
 void CountingRun::read_events(Line& line) {
   const size_t first = readings_.size();
   const EventType& type = *line.counter->type;
   const CounterGroup::Failure* failure = line.group->failure_of(type);
-  for (const int32_t cpu : line.group->cpus()) {
-    reading_for(line, first, cpu).state =
+  for (const Place& place : line.group->places()) {
+    reading_for(line, first, place.cpu, place.task).state =
         failure != nullptr ? failure->state : uint32_t{PHOST_COUNT_NEVER_RAN};
   }
   for (size_t i = 0; failure == nullptr && i < line.last.size(); ++i) {
@@ -186,7 +184,7 @@ void CountingRun::read_events(Line& line) {
     const uint64_t enabled = now.enabled_ns - last.enabled_ns;
     const uint64_t running = now.running_ns - last.running_ns;
     const bool scaled = running != 0 && !has(PHOST_COUNTING_UNSCALED);
-    phost_reading& reading = reading_for(line, first, event.cpu);
+    phost_reading& reading = reading_for(line, first, event.cpu, event.task);
     reading.value += static_cast<double>(now.value - last.value) *
                      (scaled ? static_cast<double>(enabled) / static_cast<double>(running) : 1);
     reading.enabled_ns += enabled;

@@ -8,6 +8,7 @@
 #include "cgroups.hpp"
 #include "counter.hpp"
 #include "counter_group.hpp"
+#include "parts.hpp"
 
 namespace phost::perf {
 
@@ -37,7 +38,7 @@ class CountingRun {
   void report_failures();
 
   [[nodiscard]] std::vector<Gauge::Subject> subjects_of(const Line& line) const;
-  phost_reading& reading_for(const Line& line, size_t first, int32_t cpu);
+  phost_reading& reading_for(const Line& line, size_t first, int32_t cpu, int32_t tid = -1);
   void read_events(Line& line);
   void read_gauge(Line& line, uint64_t span_ns);
 
@@ -45,6 +46,7 @@ class CountingRun {
   const phost_target& target_;
   uint32_t flags_;
   std::vector<int32_t> cpus_;
+  Parts parts_;
   std::vector<Cgroup> cgroups_;
   std::deque<CounterGroup> groups_;
   std::vector<Line> lines_;

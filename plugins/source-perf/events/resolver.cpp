@@ -87,7 +87,14 @@ std::string sysfs_root(const phost_host& host) {
 }
 
 Resolver::Resolver(const phost_host& host, uint32_t probe_flags)
-    : sysfs_(sysfs_root(host)), probes_(host, sysfs_, probe_flags) {}
+    : sysfs_(sysfs_root(host)),
+      privilege_(setting(host, "perf.privilege")),
+      probes_(host, sysfs_, probe_flags) {
+  if (!privilege_.empty() && privilege_ != "user" && privilege_ != "kernel") {
+    throw Error(PHOST_BAD_INPUT, "the setting perf.privilege is '" + privilege_ + "'",
+                "make it user or kernel");
+  }
+}
 
 EventTypes Resolver::select_counters(const std::string& name, const EventText& event) const {
   EventTypes types;
@@ -186,7 +193,12 @@ EventTypes Resolver::resolve_members(const GroupText& group, const phost_event_s
     try {
       for (auto& type : select(event, spec.target != nullptr ? spec.target->program : nullptr)) {
         configure_sampling(spec, event.terms, *type);
-        apply_modifiers(event.modifiers + group.modifiers, members.empty() || !group.braced, *type);
+        std::string letters = event.modifiers + group.modifiers;
+        // A tracepoint fires in the kernel, whoever has caused it.
+        if (type->kind == PHOST_TYPE_COUNTER && letters.find_first_of("ukh") == std::string::npos) {
+          letters += privilege_.substr(0, 1);
+        }
+        apply_modifiers(letters, members.empty() || !group.braced, *type);
         members.push_back(std::move(type));
       }
     } catch (const Error& error) {

@@ -27,6 +27,7 @@ class Resolver {
   EventTypes select_traced(EventText& event, const char* program);
 
   std::string sysfs_;
+  std::string privilege_;  // of events that name none: "user", "kernel" or ""
   ProbeFinder probes_;
 };
 

@@ -238,3 +238,28 @@ TEST_CASE("wrong options are refused with the cause") {
   }
   CHECK(scratch.run("phost record ./absent").status == 127);
 }
+
+TEST_CASE("perf's options for the file and the cache") {
+  const Workshop shop;
+  const std::string record = "phost record -q -e task-clock:u -RTP -k mono ";
+  CHECK(shop.output(record + "-N ./profiled spin 20; ls -A | grep -cx .debug || true") == "0\n");
+  CHECK(shop.output(record + "./profiled spin 20; ls -A | grep -cx .debug") == "1\n");
+  CHECK(shop.output(record + "--dry-run -o dry touch ran; ls | grep -cx 'dry\\|ran' || true") ==
+        "0\n");
+  CHECK(shop.run(record + "--dry-run -e nonsense true").status != 0);
+  CHECK_THAT(shop.output(record + "--timestamp-filename -o dated true; echo dated*"),
+             Catch::Matches("dated\\.20[0-9]{14}\n"));
+  CHECK_THAT(shop.run(record + "-k realtime true").err, Contains("mono"));
+
+  // The workload would run for an hour.
+  shop.output(record + "--max-size 16K ./profiled spin 3600000");
+  CHECK(shop.number("stat -c %s perf.data") >= 16 << 10);
+  CHECK(shop.count("true") > 100);
+}
+
+TEST_CASE("--all-user leaves the kernel out of events that do not choose") {
+  SKIP_UNLESS(is_root(), "only root may sample the kernel");
+  const Workshop shop;
+  CHECK(shop.output("phost record -q --all-user -e task-clock,faults:k true && phost evlist -v | "
+                    "grep -o 'exclude_\\(user\\|kernel\\)'") == "exclude_kernel\nexclude_user\n");
+}

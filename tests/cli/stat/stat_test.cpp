@@ -271,3 +271,57 @@ TEST_CASE_METHOD(Bench, "list names what perf names, and looks no further than i
   write("all.json", says("phost list -j metric"));
   CHECK(says("phost list -j --metrics-file all.json metric") == read("all.json"));
 }
+
+TEST_CASE_METHOD(Bench, "threads are counted apart, as perf counts them") {
+  SKIP_UNLESS(can_compare(), needs_perf);
+  write("two.py", R"py(
+import os, threading
+def work(times):
+    start.wait()
+    for _ in range(times):
+        os.getppid()
+start = threading.Event()
+other = threading.Thread(target=work, args=[20])
+other.start()
+print(os.getpid(), other.native_id, flush=True)
+input()
+start.set()
+work(10)
+other.join()
+print("done", flush=True)
+input()
+)py");
+  for (const std::string tool : {"phost", "perf"}) {
+    CAPTURE(tool);
+    CHECK(says("tool=" + tool + R"sh(
+      rm -f in out; mkfifo in out
+      /usr/bin/python3 two.py <in >out &
+      exec 5>in 6<out
+      read -r first second <&6
+      $tool stat --per-thread -x, -o rows -p $first -e $calls sh -c 'echo >&5; read -r _ <&6'
+      echo >&5
+      grep , rows | cut -d, -f1,2 | sed "s/-$first,/ first /; s/-$second,/ second /" | sort)sh") ==
+          "python3 first 10\npython3 second 20\n");
+  }
+  CHECK_THAT(run("phost stat --per-thread true").err, Contains("use --per-thread with -p or -t"));
+  CHECK_THAT(run("phost stat --per-core true").err, Contains("cannot be divided by processor"));
+}
+
+TEST_CASE_METHOD(Bench, "commands run around each run, and counts go where they are told") {
+  CHECK(says(R"sh(
+    phost stat -r 2 --table --pre 'echo pre >>log' --post 'echo post >>log' -e faults:u -o table sh -c 'echo run >>log'
+    paste -sd' ' log; grep -c ' ([-+]0\.' table)sh") == "pre run post pre run post\n2\n");
+  CHECK_THAT(run("phost stat --pre false touch ran; ls").out, !Contains("ran"));
+  CHECK(says(R"sh(
+    phost stat -x, -e faults:u -o both true; phost stat -x, -e faults:u -o both --append true
+    phost stat -x, -e faults:u --log-fd 7 true 7>>both; grep -c faults both)sh") == "3\n");
+  CHECK_THAT(run("phost stat --log-fd 77 true").err, Contains("is not open"));
+}
+
+TEST_CASE_METHOD(Bench, "the summary is the sum of the intervals") {
+  compile();
+  CHECK(says(R"sh(
+    phost stat -I 10 --summary -x, -e faults:u -o rows sh -c './counted 100; sleep 0.1; ./counted 100'
+    awk -F, '$1 == "summary" { print ($2 == sum), (sum > 600), (NR > 2) } { sum += $2 }' rows)sh") ==
+        "1 1 1\n");
+}

@@ -208,5 +208,13 @@ TEST_CASE("a trace is a private file, also in place of one that was not") {
                          "done; stat -c %a old new") == "600\n600\n");
 }
 
+TEST_CASE("a call's processor can be shown, and a summary cut short") {
+  NEEDS_ROOT
+  const std::string pinned = "--show-cpu --expr exit_group taskset -c 0 true";
+  CHECK_THAT(text(pinned), Contains("     0.000 [000] ("));
+  CHECK(query(pinned, "map(.cpu)") == "[0]");
+  CHECK(query("-s --max-summary 3 --sort-events true", "length") == "3");
+}
+
 }  // namespace
 }  // namespace phost::test

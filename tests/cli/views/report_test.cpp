@@ -127,3 +127,13 @@ TEST_CASE("report counts branches") {
   CHECK_THAT(scratch.output("phost report" + input), Contains("Target Symbol"));
   CHECK_THAT(scratch.output("phost report --no-branch-stack" + input), Contains("# Samples: 513 "));
 }
+
+TEST_CASE("report's columns can be chosen, and its colour") {
+  NEED_RECORDINGS();
+  const std::string report = "report --stdio --no-inline -i fp.data -g none -S touch,right ";
+  check_like_perf(scratch, report + "--no-children -F overhead,sample,period,dso,sym", rows);
+  check_like_perf(scratch, report + "--no-children -F overhead,dso --sort sym,dso", rows);
+  CHECK_THAT(scratch.output("phost " + report + "-F overhead_children,overhead,sym"),
+             Contains("Children"));
+  CHECK_THAT(scratch.output("phost " + report + "--stdio-color always"), Contains("\x1b[31m"));
+}

@@ -167,3 +167,35 @@ TEST_CASE("mistakes are explained") {
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, Contains(message));
 }
+
+TEST_CASE("script shows tasks, mappings and switches as perf does") {
+  NEED_RECORDINGS();
+  scratch.output(
+      "perf record -q -N --no-bpf-event --switch-events -e page-faults:u -o side.data ./faults "
+      "child");
+  // perf gives what it made up at the start no thread, and phost shows a build-id that it knows.
+  const std::string records =
+      R"(grep PERF_RECORD | grep -v ' 0.000000:' | sed -E 's/(@ \w+) [^]]*/\1/' | )" + squeezed;
+  for (const std::string kind : {"task", "mmap", "switch"}) {
+    check_like_perf(scratch, "script -i side.data -F tid,time --show-" + kind + "-events", records);
+  }
+  CHECK_THAT(scratch.run("phost script -i side.data --format json --show-task-events").err,
+             Contains("JSON holds samples and losses only"));
+}
+
+TEST_CASE("names stay mangled on request, and samples without one can be hidden") {
+  NEED_RECORDINGS();
+  scratch.output(R"sh(
+    echo 'namespace a { char pages[1 << 20]; void b(int n) { while (n--) pages[n << 16] = 1; } }
+          int main() { a::b(10); }' | g++ -x c++ - -Wl,--build-id=none -o mangled
+    strip -o nameless mangled
+    phost record -q -e page-faults:u -c 1 -o names.data sh -c './mangled; ./nameless')sh");
+  const auto names = [&](const std::string& options) {
+    return scratch.output("phost script -i names.data -F ip,sym " + options +
+                          " | awk '{ print $2 }' | sort -u");
+  };
+  CHECK(names("--symbol-filter ::b") == "a::b\n");
+  CHECK(names("--no-demangle --symbol-filter 1a1b") == "_ZN1a1bEi\n");
+  CHECK_THAT(names("--dsos nameless"), Contains("[unknown]"));
+  CHECK_THAT(names("-U"), Contains("a::b") && !Contains("[unknown]"));
+}

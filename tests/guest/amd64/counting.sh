@@ -28,6 +28,10 @@ test_the_whole_system_is_counted_as_perf_counts_it() {
   both 3630 1 -a -e $calls
   both 630 1 -C 1 -e $calls
   both 'CPU0,3000 CPU1,630' 1,2 -a -A -e $calls
+  both 'S0-D0-C0,1,3000 S0-D0-C1,1,630' 1-3 -a --per-core -e $calls
+  both 'S0-D0,2,3630' 1-3 -a --per-die -e $calls
+  both 'S0,2,3630' 1-3 -a --per-socket -e $calls
+  both 'N0,2,3630' 1-3 -a --per-node -e $calls
 }
 
 test_cgroups_are_counted_as_perf_counts_them() {

@@ -29,11 +29,29 @@ enum {
   PHOST_COUNT_NOT_PERMITTED = 3 /* it takes more privilege */
 };
 
+/* How counts are divided. */
+enum {
+  PHOST_BY_NOTHING = 0,
+  PHOST_BY_CPU = 1,
+  PHOST_BY_CORE = 2,
+  PHOST_BY_DIE = 3,
+  PHOST_BY_SOCKET = 4,
+  PHOST_BY_NODE = 5,
+  PHOST_BY_THREAD = 6
+};
+
+/* Lives until the next `prepare`. */
+typedef struct phost_count_part {
+  const char* name; /* in perf's words, such as "CPU3", "S0-D0-C1" or "make-1234" */
+  uint64_t members; /* processors, or 1 for a thread */
+} phost_count_part;
+
 typedef struct phost_reading {
   const phost_counter* counter;
-  const char* cgroup; /* its name, or "" */
-  int32_t cpu;        /* or -1 for the sum of all */
+  const char* cgroup;           /* its name, or "" */
+  const phost_count_part* part; /* or null for the sum of all */
   uint32_t state;
+  uint32_t reserved;
   double value;
   uint64_t enabled_ns;
   uint64_t running_ns; /* less than enabled_ns if the counter took turns with others */
@@ -46,7 +64,6 @@ typedef struct phost_readings {
 } phost_readings;
 
 enum {
-  PHOST_COUNTING_PER_CPU = 1,
   PHOST_COUNTING_UNSCALED = 2,    /* no estimate for the time in which a counter waited its turn */
   PHOST_COUNTING_DELAYED = 4,     /* a workload is counted from `enable`, not from its exec */
   PHOST_COUNTING_EACH_CGROUP = 8, /* every counter in each cgroup, whose names may be patterns */
@@ -60,6 +77,8 @@ typedef struct phost_counting {
   /* Names between commas, or "". One name is for all counters, and several are for one each. */
   const char* cgroups;
   const char* cgroup_root; /* the folder that they are below */
+  uint32_t division;
+  uint32_t reserved;
 } phost_counting;
 
 /* One thread at a time. An array lives until the next call. */
@@ -74,7 +93,7 @@ typedef struct phost_counters {
    * so in its readings; but it is a failure if permission is lacking and no counter works. */
   phost_status (*prepare)(void* instance, const phost_counting* counting, phost_error* error);
   phost_status (*enable)(void* instance, phost_error* error);
-  /* What has been counted since the last call, ordered by cgroup, counter and processor. A
+  /* What has been counted since the last call, ordered by cgroup, counter and part. A
    * workload that has ended is not reaped yet. */
   phost_status (*read)(void* instance, phost_readings* readings, phost_error* error);
   /* A fact of the machine or the target, such as "num_cpus". */

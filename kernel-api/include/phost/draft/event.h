@@ -51,7 +51,7 @@ enum {
   PHOST_EVENT_COMM = 9,           /* no detail; `comm` is the thread's new name */
   PHOST_EVENT_EXEC = 10,          /* like COMM, and the process's mappings are gone */
   PHOST_EVENT_FORK = 11,          /* phost_fork */
-  PHOST_EVENT_GONE = 12,          /* no detail; the thread has ended */
+  PHOST_EVENT_GONE = 12,          /* phost_fork or none; the thread has ended */
   PHOST_EVENT_SWITCH = 13,        /* phost_switch */
   PHOST_EVENT_SYSCALL_TOTALS = 14 /* phost_syscall_totals; phost_latency_bucket entries */
 };
@@ -138,7 +138,7 @@ typedef struct phost_mapped {
   uint32_t reserved;
 } phost_mapped;
 
-/* The event's thread is the new one. */
+/* The event's thread is the child. */
 typedef struct phost_fork {
   uint32_t size;
   int32_t parent_pid;

@@ -6,6 +6,8 @@
 
 #define PHOST_RECORDER_ID "phost.draft.recorder/1"
 
+enum { PHOST_RECORD_NO_CACHE = 1 /* leave the build-id cache alone */ };
+
 /* Valid, with all that it points to, until the instance closes. */
 typedef struct phost_recorder_options {
   uint32_t size;
@@ -22,6 +24,8 @@ typedef struct phost_recorder_options {
   /* 1 to store registers and stack copies in place of frames. Branch records always stay raw. */
   uint32_t raw_stacks;
   int32_t compression_level; /* zstd's, from 1 to 22; 0 for none */
+  uint32_t flags;
+  uint32_t reserved;
 } phost_recorder_options;
 
 typedef struct phost_recorder_totals {
@@ -46,6 +50,8 @@ typedef struct phost_recorder {
                         uint32_t frame_count, uint32_t end, phost_error* error);
   /* Writes out what is buffered. Call it when idle, so that a killed run loses little. */
   phost_status (*flush)(void* instance, phost_error* error);
+  /* Without what is still buffered. */
+  uint64_t (*written_bytes)(void* instance);
   /* Completes the file. One that is closed unfinished reads as a cut one. */
   phost_status (*finish)(void* instance, phost_recorder_totals* totals, phost_error* error);
   void (*close)(void* instance);
