@@ -1,6 +1,5 @@
 #include "requirements.hpp"
 
-#include <linux/bpf.h>
 #include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <sys/ptrace.h>
@@ -10,6 +9,7 @@
 #include <phost/cxx/descriptor.hpp>
 #include <phost/cxx/self_test.hpp>
 
+#include "procfs/bpf_call.hpp"
 #include "procfs/kernel_file.hpp"
 #include "procfs/tracefs.hpp"
 
@@ -50,11 +50,11 @@ void require_bpf() {
   if (!has_capability(CAP_BPF) || !has_capability(CAP_PERFMON)) {
     require_privilege();
   }
-  bpf_attr attr{};
-  attr.map_type = BPF_MAP_TYPE_RINGBUF;
-  attr.max_entries = getpagesize();
-  require_descriptor(syscall(SYS_bpf, BPF_MAP_CREATE, &attr, sizeof attr),
-                     "a BPF ring buffer is refused", "");
+  const int ring = procfs::bpf(BPF_MAP_CREATE, [](bpf_attr& request) {
+    request.map_type = BPF_MAP_TYPE_RINGBUF;
+    request.max_entries = getpagesize();
+  });
+  require_descriptor(ring, "a BPF ring buffer is refused", "");
 }
 
 void require_ptrace() {

@@ -1,10 +1,9 @@
 #include "program_attachment.hpp"
 
-#include <linux/bpf.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 
 #include "background_close.hpp"
+#include "procfs/bpf_call.hpp"
 #include "procfs/tasks.hpp"
 #include "scope.hpp"
 
@@ -13,13 +12,12 @@ namespace {
 
 // The link holds the event open. A cookie needs one, and Linux 5.15.
 Descriptor link_program(const EventType& type, int event, int program, uint64_t cookie) {
-  bpf_attr request;
-  std::memset(&request, 0, sizeof request);
-  request.link_create.prog_fd = program;
-  request.link_create.target_fd = event;
-  request.link_create.attach_type = BPF_PERF_EVENT;
-  request.link_create.perf_event.bpf_cookie = cookie;
-  Descriptor link(static_cast<int>(::syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request)));
+  Descriptor link(procfs::bpf(BPF_LINK_CREATE, [&](bpf_attr& request) {
+    request.link_create.prog_fd = program;
+    request.link_create.target_fd = event;
+    request.link_create.attach_type = BPF_PERF_EVENT;
+    request.link_create.perf_event.bpf_cookie = cookie;
+  }));
   if (!link) {
     throw os_error("cannot attach a BPF program to the event '" + type.label + "'");
   }

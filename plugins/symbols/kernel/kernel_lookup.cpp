@@ -1,27 +1,19 @@
 #include "kernel/kernel_lookup.hpp"
 
-#include <linux/bpf.h>
-
 #include <algorithm>
-#include <cstring>
+#include <procfs/bpf_call.hpp>
 #include <procfs/kernel_file.hpp>
 
 namespace phost::symbols {
+
+using procfs::bpf;
+
 namespace {
 
 struct Exchange {
   uint64_t address;
   char text[1024];  // "name+0x10/0x40 [module]", or "0xADDRESS" where there is no symbol
 };
-
-// The kernel refuses a request unless all that it does not use is zero.
-template <class Fill>
-int bpf(int command, Fill fill) {
-  bpf_attr request;
-  std::memset(&request, 0, sizeof request);
-  fill(request);
-  return static_cast<int>(::syscall(SYS_bpf, command, &request, sizeof request));
-}
 
 uint64_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
