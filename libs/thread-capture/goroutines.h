@@ -22,12 +22,15 @@ static inline enum go_place place_in_go(const struct goroutine* words, uint64_t 
   const uint64_t largest_guard = 16384;
   const uint64_t size = words->top - words->bottom;
   const int holds_sp = sp - words->bottom < size;
+  /* Linked with musl, Go takes its first thread's stack to start near address 0. */
+  if (words->c_guard != UINT64_MAX) {
+    return sp >= words->bottom && words->top - sp - 1 < largest_stack &&
+                   words->c_guard - words->bottom - 1 < largest_guard
+               ? ON_SYSTEM_STACK
+               : OUTSIDE_GO;
+  }
   if (size - 1 >= largest_stack) {
     return OUTSIDE_GO;
-  }
-  if (words->c_guard != UINT64_MAX) {
-    return holds_sp && words->c_guard - words->bottom - 1 < largest_guard ? ON_SYSTEM_STACK
-                                                                          : OUTSIDE_GO;
   }
   if (holds_sp) {
     return ON_GOROUTINE_STACK;

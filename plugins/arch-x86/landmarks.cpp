@@ -1,6 +1,7 @@
 #include "landmarks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "flow.hpp"
@@ -58,22 +59,33 @@ void describe_signal_frame(const Mode& mode, int32_t context, phost_frame_rule& 
   }
 }
 
-// makecontext plants a return to code that finds the word above the arguments, and then resumes
-// the context that it links to or exits.
-bool is_context_start(const Code& code) {
-  constexpr uint64_t length = 32;
-  constexpr unsigned budget = 12;
-  const std::string_view start = code.mode().word == 8
-                                     ? "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff"sv
-                                     : "\x8d\x24\x9c\x83\x3c\x24\0"sv;
+// Whether control gets to the site from these instructions, at most `farthest` bytes before it.
+template <uint64_t farthest>
+bool follows(const Code& code, std::string_view start, unsigned budget) {
   const uint64_t site = code.site().position;
-  const auto around = code.bytes<2 * length>(site - length);
+  const uint64_t length = std::min(site, farthest);
+  const auto around = code.bytes<farthest + 32>(site - length);
   for (uint64_t distance = 0; distance <= length; ++distance) {
     if (matches(std::span(around).subspan(length - distance), start)) {
       return distance == 0 || reach(code, site - distance, budget, [](const State&) {});
     }
   }
   return false;
+}
+
+// makecontext plants a return to code that finds the word above the arguments, and then resumes
+// the context that it links to or exits.
+bool is_context_start(const Code& code) {
+  return follows<32>(code,
+                     code.mode().word == 8 ? "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff"sv
+                                           : "\x8d\x24\x9c\x83\x3c\x24\0"sv,
+                     12);
+}
+
+// runtime.rt0_go keeps argc and argv, and aligns the stack without noting where it was. With cgo
+// it is reached from `main`, and not from the entry point.
+bool is_go_start(const Code& code) {
+  return follows<512>(code, "\x48\x89\xf8\x48\x89\xf3\x48\x83\xec?\x48\x83\xe4\xf0", 150);
 }
 
 // Each goroutine starts with a return to one byte into runtime.goexit: nop, call, nop.
@@ -179,6 +191,14 @@ bool has_switched_stacks(const Code& code) {
   return false;
 }
 
+// Go's scheduler starts at runtime.mcall or runtime.morestack, whose calls never return. What
+// follows them is a jump or a call that reports a fault.
+bool has_left_goroutine(const Code& code) {
+  return std::ranges::any_of(
+      std::array{"\x58\xe9"sv, "\x90\x58\xe9"sv, "\xe8????\xc3"sv},
+      [&](std::string_view rest) { return code.has(code.site().position, rest); });
+}
+
 }  // namespace
 
 void recognize(const Code& code, phost_frame_rule& rule) {
@@ -189,13 +209,11 @@ void recognize(const Code& code, phost_frame_rule& rule) {
     }
   }
   const bool described = (code.site().flags & PHOST_SITE_EH_FRAME) != 0;
-  if (is_context_start(code) ||
-      (!described && (is_goroutine_start(code) || is_entry_code(code) || is_thread_start(code)))) {
+  if (is_context_start(code) || (!described && (is_goroutine_start(code) || is_go_start(code) ||
+                                                is_entry_code(code) || is_thread_start(code)))) {
     rule.kind = PHOST_RULE_OUTERMOST;
   } else if (!described && has_switched_stacks(code)) {
-    // runtime.mcall, the root of Go's scheduler, leaves its goroutine for good: pop, jmp.
-    const bool for_good = code.has(code.site().position, "\x58\xe9");
-    rule.kind = for_good ? PHOST_RULE_OUTERMOST : PHOST_RULE_SWITCHED;
+    rule.kind = has_left_goroutine(code) ? PHOST_RULE_OUTERMOST : PHOST_RULE_SWITCHED;
   }
 }
 

@@ -174,6 +174,19 @@ TEST_CASE("Go, with and without its DWARF and symbols") {
              Catch::Contains(next + "main.mark" + next + "main.worker") && Catch::EndsWith(end));
 }
 
+TEST_CASE("Go's runtime starts a stack, also where C's main has called it") {
+  SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
+  const Scratch scratch;
+  scratch.output(
+      "go build -ldflags=-linkmode=external -o program "
+      "$SOURCE/tests/cli/stacks/programs/goroutines.go");
+  const Lines stacks =
+      stacks_of(scratch, "phost trace -g -e sched_getaffinity --format json -o out ./program");
+  CHECK(std::ranges::any_of(stacks, [](const std::string& stack) {
+    return stack.ends_with(" runtime.rt0_go.abi0: complete");
+  }));
+}
+
 TEST_CASE("Go's stacks go on past a switch to the system stack, and only they are copied") {
   SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
   const Scratch scratch;
