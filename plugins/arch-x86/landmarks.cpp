@@ -209,8 +209,11 @@ void recognize(const Code& code, phost_frame_rule& rule) {
     }
   }
   const bool described = (code.site().flags & PHOST_SITE_EH_FRAME) != 0;
-  if (is_context_start(code) || (!described && (is_goroutine_start(code) || is_go_start(code) ||
-                                                is_entry_code(code) || is_thread_start(code)))) {
+  // Some start-up code marks itself as outermost only after its first instruction.
+  const bool at_entry = code.site().position == code.site().entry && !code.is_return();
+  if (is_context_start(code) || (at_entry && is_entry_code(code)) ||
+      (!described && (is_goroutine_start(code) || is_go_start(code) || is_entry_code(code) ||
+                      is_thread_start(code)))) {
     rule.kind = PHOST_RULE_OUTERMOST;
   } else if (!described && has_switched_stacks(code)) {
     rule.kind = has_left_goroutine(code) ? PHOST_RULE_OUTERMOST : PHOST_RULE_SWITCHED;

@@ -117,6 +117,7 @@ TEST_CASE("trampolines and outermost frames are known on sight") {
       {64, returned, "entry: jmp 1f; int3; 1: call *%rax; here: jmp *%rax", "outermost"},
       {64, 0, "entry: call 1f; nop; 1: push %rax; here: ret", "unknown"},
       {64, 0, "entry: nop; here: ret", "unknown"},
+      {64, PHOST_SITE_EH_FRAME, "entry: here: endbr64; call *%rax; hlt", "outermost"},
       {64, returned, clone + "mov $60, %eax; syscall; 1: ret", "outermost"},
       {64, returned, clone + "mov $39, %eax; syscall; 1: ret", "unknown"},
       {64, 0, "syscall; jnz 1f; here: call *%r9; mov $60, %eax; syscall; 1: ret", "outermost"},
