@@ -205,7 +205,7 @@ Bytes RecordDecoder::read_identity(Bytes record, phost_event& event) const {
   return record.subspan(header_size, record.size() - header_size - size);
 }
 
-bool RecordDecoder::decode(Bytes record, EventBuffer& out) {
+bool RecordDecoder::decode(Bytes record, EventBuffer& out, std::optional<Deferral>* deferral) {
   const Stream* stream = stream_of(record);
   Reader whole(record, encoding_);
   const perf_event_header header = read_header(whole);
@@ -213,7 +213,7 @@ bool RecordDecoder::decode(Bytes record, EventBuffer& out) {
     return false;
   }
   if (header.type == PERF_RECORD_SAMPLE) {
-    return decode_sample(*stream, header.misc, whole, out);
+    return decode_sample(*stream, header.misc, whole, out, deferral);
   }
 
   phost_event& event = out.add(0);

@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "event_buffer.hpp"
@@ -17,6 +18,15 @@ namespace phost::perf {
 struct Stream {
   perf_event_attr attr;  // in the host's byte order
   const phost_event_type* type;
+};
+
+// From Linux 6.19 on, the kernel can put off taking a sample's user chain until its thread returns
+// to user space. It then writes a record of this type, with the cookie that the sample has.
+constexpr uint32_t deferred_chain_record = 22;
+struct Deferral {
+  int32_t tid;
+  uint64_t cookie;
+  std::span<const uint64_t> user_chain;  // of that record
 };
 
 inline perf_event_header read_header(Reader& record) {
@@ -53,7 +63,10 @@ class RecordDecoder {
   // Appends the record's events: none for a kind that phost has no use for, and for a sample that
   // reads a group, one for each member that has counted since its last sample. Returns false,
   // having appended nothing, if the record is malformed or its id is unknown.
-  bool decode(Bytes record, EventBuffer& out);
+  // If `deferral` is given, a sample that lacks its user chain sets it and appends nothing either.
+  bool decode(Bytes record, EventBuffer& out, std::optional<Deferral>* deferral = nullptr);
+  // Empty if it is malformed.
+  std::optional<Deferral> read_deferred_chain(Bytes record, EventBuffer& out) const;
   // The bytes of the last decoded sample that follow its user stack field.
   [[nodiscard]] Bytes sample_tail() const { return sample_tail_; }
 
@@ -63,7 +76,8 @@ class RecordDecoder {
     uint64_t last_value;
   };
 
-  bool decode_sample(const Stream& stream, uint16_t misc, Reader body, EventBuffer& out);
+  bool decode_sample(const Stream& stream, uint16_t misc, Reader body, EventBuffer& out,
+                     std::optional<Deferral>* deferral);
   void read_user_state(const perf_event_attr& attr, bool in_kernel, Reader& body,
                        phost_event& event, phost_stack_sample& stack, EventBuffer& out) const;
   void add_members(const Stream& stream, Reader values, const phost_event& first, EventBuffer& out);

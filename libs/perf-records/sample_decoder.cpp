@@ -36,10 +36,16 @@ void skip_values(uint64_t format, Reader& body) {
   body.skip(times_size(format) + std::min<uint64_t>(count, UINT32_MAX) * each);
 }
 
-// Markers divide a chain into parts. Those of hypervisors and guests are left out.
-void split_chain(std::span<const uint64_t> chain, bool in_kernel, phost_stack_sample& stack) {
+// Markers divide a chain into parts. Those of hypervisors and guests are left out. Returns the
+// cookie of a deferred part.
+std::optional<uint64_t> split_chain(std::span<const uint64_t> chain, bool in_kernel,
+                                    phost_stack_sample& stack) {
+  constexpr auto deferred = static_cast<uint64_t>(-640);  // PERF_CONTEXT_USER_DEFERRED
   uint64_t context = in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
   for (auto start = chain.begin(); start != chain.end();) {
+    if (context == deferred) {
+      return *start;
+    }
     if (*start >= PERF_CONTEXT_MAX) {
       context = *start++;
       continue;
@@ -55,6 +61,7 @@ void split_chain(std::span<const uint64_t> chain, bool in_kernel, phost_stack_sa
     }
     start = end;
   }
+  return std::nullopt;
 }
 
 void read_branches(const perf_event_attr& attr, Reader& body, phost_stack_sample& stack,
@@ -152,8 +159,20 @@ void RecordDecoder::add_members(const Stream& stream, Reader values, const phost
   }
 }
 
+std::optional<Deferral> RecordDecoder::read_deferred_chain(Bytes record, EventBuffer& out) const {
+  phost_event identity{};
+  Reader body(read_identity(record, identity), encoding_);
+  const uint64_t cookie = body.u64();
+  const uint64_t count = body.u64();
+  phost_stack_sample stack{};
+  split_chain(read_words(body, count, out), false, stack);
+  return body.ok() ? std::optional(
+                         Deferral{identity.tid, cookie, {stack.user_chain, stack.user_chain_count}})
+                   : std::nullopt;
+}
+
 bool RecordDecoder::decode_sample(const Stream& stream, uint16_t misc, Reader body,
-                                  EventBuffer& out) {
+                                  EventBuffer& out, std::optional<Deferral>* deferral) {
   const perf_event_attr& attr = stream.attr;
   const auto has = [&](uint64_t fields) { return (attr.sample_type & fields) != 0; };
   const uint16_t mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -193,7 +212,12 @@ bool RecordDecoder::decode_sample(const Stream& stream, uint16_t misc, Reader bo
   }
   if (has(PERF_SAMPLE_CALLCHAIN)) {
     const uint64_t count = body.u64();
-    split_chain(read_words(body, count, out), in_kernel, *stack);
+    const auto cookie = split_chain(read_words(body, count, out), in_kernel, *stack);
+    if (cookie && deferral != nullptr) {
+      *deferral = {event.tid, *cookie};
+      out.events().pop_back();
+      return true;
+    }
   }
   if (has(PERF_SAMPLE_RAW)) {
     event.payload = as_abi(body.take(body.u32()));

@@ -73,6 +73,9 @@ void FileSource::read(uint32_t wait_ms, phost_batch& batch) {
       break;
     }
   }
+  while (recording_.finished() && !deferred_.empty()) {
+    replay_deferred(deferred_.any_thread());
+  }
   // A failure voids its batch, so damage is told only once nothing is left to deliver.
   if (recording_.finished() && events.empty()) {
     add_unplaced_loss();
@@ -87,13 +90,59 @@ void FileSource::read(uint32_t wait_ms, phost_batch& batch) {
 }
 
 void FileSource::replay(const Record& record) {
-  std::vector<phost_event*>& events = buffer_.events();
-  const size_t first = events.size();
+  if (record.type == perf::deferred_chain_record) {
+    if (const auto chain = recording_.decoder().read_deferred_chain(record.bytes(), buffer_)) {
+      replay_deferred(chain->tid, &*chain);
+    }
+    return;
+  }
+  // A thread's mappings must outlast its samples.
+  if (!deferred_.empty() && (record.type == PERF_RECORD_EXIT || record.type == PERF_RECORD_COMM)) {
+    phost_event identity{};
+    recording_.decoder().read_identity(record.bytes(), identity);
+    Reader header(record.bytes(), recording_.header().encoding);
+    if (record.type == PERF_RECORD_EXIT ||
+        (perf::read_header(header).misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
+      replay_deferred(identity.tid);
+    }
+  }
+  const size_t first = buffer_.events().size();
+  std::optional<perf::Deferral> deferral;
   if (record.type != extension::carrier) {
-    recording_.decode(record, buffer_);
+    recording_.decode(record, buffer_, &deferral);
   } else if (!restorer_.restore_carried(record.bytes(), recording_.decoder(), buffer_)) {
     recording_.input().note_damage(record.offset, "a record of phost's own is malformed");
   }
+  complete_from(first, record);
+  if (deferral) {
+    deferred_.hold(deferral->tid, deferral->cookie, record);
+    if (deferred_.is_full()) {
+      replay_deferred(deferral->tid);
+    }
+  }
+}
+
+void FileSource::replay_deferred(int32_t tid, const perf::Deferral* chain) {
+  const std::vector<phost_event*>& events = buffer_.events();
+  for (const DeferredSamples::Sample& sample : deferred_.take(tid)) {
+    const Record record{.start = buffer_.copy(sample.bytes).data(),
+                        .offset = sample.offset,
+                        .type = PERF_RECORD_SAMPLE,
+                        .size = static_cast<uint32_t>(sample.bytes.size())};
+    const size_t first = events.size();
+    recording_.decode(record, buffer_);
+    if (chain != nullptr && chain->cookie == sample.cookie && events.size() > first) {
+      // The decoder made it, and the members of a group share it.
+      auto& stack = const_cast<phost_stack_sample&>(*events.back()->stack);
+      stack.user_chain = chain->user_chain.data();
+      stack.user_chain_count = chain->user_chain.size();
+    }
+    complete_from(first, record);
+  }
+}
+
+void FileSource::complete_from(size_t first, const Record& record) {
+  std::vector<phost_event*>& events = buffer_.events();
   events.erase(std::remove_if(events.begin() + static_cast<ptrdiff_t>(first), events.end(),
                               [&](phost_event* event) { return !complete(record, *event); }),
                events.end());

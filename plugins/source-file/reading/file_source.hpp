@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "deferred_samples.hpp"
 #include "recording.hpp"
 #include "restorer.hpp"
 
@@ -19,6 +20,9 @@ class FileSource {
 
  private:
   void replay(const Record& record);
+  // With the chain, for those that it belongs to.
+  void replay_deferred(int32_t tid, const perf::Deferral* chain = nullptr);
+  void complete_from(size_t first, const Record& record);
   // Each returns false to drop the event.
   bool complete(const Record& record, phost_event& event);
   bool complete_sample(const Record& record, phost_event& event);
@@ -33,6 +37,7 @@ class FileSource {
   const phost_source_request& request_;
   Recording recording_;
   Restorer restorer_;
+  DeferredSamples deferred_;
   perf::EventBuffer buffer_;
   std::vector<const phost_event_type*> types_;
   std::vector<std::string> description_;

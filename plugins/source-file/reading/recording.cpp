@@ -140,8 +140,9 @@ std::span<const Record> Recording::next(int wait_ms) {
   return order_.take(batch_size);
 }
 
-void Recording::decode(const Record& record, perf::EventBuffer& out) {
-  if (has_events(record.type) && !decoder_.decode(record.bytes(), out)) {
+void Recording::decode(const Record& record, perf::EventBuffer& out,
+                       std::optional<perf::Deferral>* deferral) {
+  if (has_events(record.type) && !decoder_.decode(record.bytes(), out, deferral)) {
     input_.note_damage(record.offset, fmt::format("a record of type {} is malformed", record.type));
   }
 }

@@ -26,7 +26,8 @@ class Recording {
   [[nodiscard]] bool finished() const { return ended_ && !order_.has_ready(); }
 
   // Appends a record's events, if it is of a kind that has any. A malformed one is noted as damage.
-  void decode(const Record& record, perf::EventBuffer& out);
+  void decode(const Record& record, perf::EventBuffer& out,
+              std::optional<perf::Deferral>* deferral = nullptr);
 
  private:
   void read_pipe_header();

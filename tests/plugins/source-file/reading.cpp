@@ -107,6 +107,36 @@ TEST_CASE("every byte order and attr size gives the same events") {
   }
 }
 
+TEST_CASE("a sample waits for its deferred user chain, until its thread or the file ends") {
+  Handmade file(GENERATE(false, true));
+  file.add_attr(PERF_SAMPLE_CALLCHAIN);
+  const auto add_sample = [&](uint64_t time, uint64_t cookie) {
+    constexpr auto deferred = static_cast<uint64_t>(-640);
+    file.add_sample(time, file.numbers(8, {4, PERF_CONTEXT_KERNEL, 0xff00, deferred, cookie}));
+  };
+  add_sample(1, 50);  // whose chain was lost
+  add_sample(2, 51);
+  add_sample(3, 51);
+  file.add(22, file.numbers(8, {51, 2, 0x1234, 0x5678}) + file.identity(4));
+  add_sample(5, 52);
+  file.add(PERF_RECORD_EXIT,
+           file.numbers(4, {7, 1, 8, 1}) + file.numbers(8, {6}) + file.identity(6));
+  add_sample(7, 53);
+  Lines seen;
+  const Replay result = file.read([&](const phost_event& event) {
+    seen.push_back(std::to_string(event.time_ns));
+    if (event.kind == PHOST_EVENT_SAMPLE) {
+      CHECK(event.stack->kernel_chain_count == 1);
+      for (const uint64_t address :
+           std::span(event.stack->user_chain, event.stack->user_chain_count)) {
+        seen.back() += fmt::format(" {:x}", address);
+      }
+    }
+  });
+  CHECK(result.error.empty());
+  CHECK(seen == Lines{"1", "2 1234 5678", "3 1234 5678", "5", "6", "7"});
+}
+
 TEST_CASE("a big-endian file in file mode has its features, whatever the width of its longs") {
   const Handmade piped = with_everything(true, 80);
   const std::string attr = piped.bytes.substr(24, 80);

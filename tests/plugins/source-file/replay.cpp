@@ -68,7 +68,7 @@ std::string text_of(const phost_event& event) {
     if (sample.type->kind == PHOST_TYPE_PROBE) {
       return text;  // its payload is made up
     }
-  } else if (event.detail != nullptr) {
+  } else if (event.detail != nullptr && event.kind != PHOST_EVENT_GONE) {  // whose is optional
     text += digest("detail", static_cast<const char*>(event.detail),
                    *static_cast<const uint32_t*>(event.detail));
   }
