@@ -170,8 +170,8 @@ void Session::remove_instance() {
 void Session::release() {
   try {
     if (!instance_.empty()) {
-      // Freeing an idle instance takes the kernel as long again, which nobody need wait for.
-      tracer_->set("current_tracer", "nop");
+      // Unhooking its tracer and freeing it take the kernel long, which nobody need wait for.
+      tracer_->set("tracing_on", "0");
       sweeper_->leave_behind();
     } else if (tracer_) {
       journal_.restore(*tracer_);
