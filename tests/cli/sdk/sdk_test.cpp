@@ -146,7 +146,7 @@ TEST_CASE("every command has a man page with all of its options") {
 TEST_CASE("bash completes commands, options and values") {
   CHECK(output(R"sh(. usr/share/bash-completion/completions/phost
     try() { COMP_LINE=$1 COMP_POINT=${#1} COMPREPLY=(); _phost phost "${1##*[ =]}"; echo "${COMPREPLY[*]}"; }
-    try 'phost tra'; try 'phost data c'; try 'phost --plugin unwind-dw'; try 'phost --plugin beauty trace --max-s'
+    try 'phost tra'; try 'phost data c'; try 'phost --plugin unwind-dw'; try 'phost --plugin beauty trace --max-st'
     try 'phost trace -e sched:x record --call-g'; try 'phost trace --pf=mi'; try 'phost trace -o x setpri'
     try 'phost trace ls --max-s')sh") ==
         "trace\nconvert\nunwind-dwarf\n--max-stack\n--call-graph\nmin\nsetpriv\n\n");
@@ -157,7 +157,7 @@ TEST_CASE("zsh completes commands, options and values") {
   CHECK(
       output("zsh -f $SOURCE/tests/cli/sdk/complete.zsh usr/share/zsh/site-functions 'phost tra' "
              "'phost data c' 'phost --plugin unwind-dw' 'phost trace record --call-g' "
-             "'phost trace -g --max-s' 'phost trace -o x setpri'") ==
+             "'phost trace -g --max-st' 'phost trace -o x setpri'") ==
       "phost trace\nphost data convert\nphost --plugin unwind-dwarf\n"
       "phost trace record --call-graph=\nphost trace -g --max-stack=\nphost trace -o x setpriv\n");
 }

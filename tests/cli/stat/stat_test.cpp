@@ -253,7 +253,7 @@ TEST_CASE_METHOD(Bench, "stat explains what is wrong with its options") {
 TEST_CASE_METHOD(Bench, "list names what perf names, and looks no further than it is asked") {
   SKIP_UNLESS(can_compare(), needs_perf);
   // Probes that others define come and go.
-  const std::string names = " | grep -F '[Tracepoint' | grep -v probe | sort";
+  const std::string names = " | grep -F '[Tracepoint' | grep -vE 'probe|phost_|sdt_' | sort";
   CHECK(says("phost list tracepoint" + names) == says("perf list tracepoint" + names));
   CHECK(says("phost list 'sched:*_sw*'") == says("perf list 'sched:*_sw*' | grep Tracepoint"));
   const std::string words = " | grep -F '[Software' | grep -oE '[a-z-]{2,} ' | sort";
