@@ -70,6 +70,8 @@ void emit_details(const phost_signal& signal, phost_emitter* out) {
   if (from_child) {
     field("si_status", signal.status, PHOST_SIGNED,
           signal.code == CLD_EXITED ? nullptr : signal_name(signal.status).c_str());
+    field("si_utime", static_cast<int64_t>(signal.user_ticks), PHOST_UNSIGNED, nullptr);
+    field("si_stime", static_cast<int64_t>(signal.system_ticks), PHOST_UNSIGNED, nullptr);
   } else if (signal.code > 0 && family_of(signal.number).has_address) {
     field("si_addr", static_cast<int64_t>(signal.address), PHOST_POINTER, nullptr);
   }

@@ -247,9 +247,10 @@ void Tracer::on_signal(Thread& thread) {
       ptrace(PTRACE_GETSIGINFO, tid, nullptr, &info) == 0) {
     refresh_comm(thread);
     add(PHOST_EVENT_SIGNAL, thread.tracee,
-        batch_.store(phost_signal{sizeof(phost_signal), info.si_signo, info.si_code, info.si_pid,
-                                  info.si_uid, info.si_status,
-                                  reinterpret_cast<uintptr_t>(info.si_addr)}));
+        batch_.store(phost_signal{
+            sizeof(phost_signal), info.si_signo, info.si_code, info.si_pid, info.si_uid,
+            info.si_status, reinterpret_cast<uintptr_t>(info.si_addr),
+            static_cast<uint64_t>(info.si_utime), static_cast<uint64_t>(info.si_stime)}));
   }
 }
 

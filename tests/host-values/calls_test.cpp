@@ -288,8 +288,9 @@ TEST_CASE("signals show what their code says is there") {
     SignalPrinter({syntax}).put(out, signal);
     return std::string(out.view());
   };
-  CHECK(line(Syntax::perf, {0, SIGCHLD, CLD_KILLED, 7, 8, SIGKILL}) ==
-        "--- SIGCHLD { code: CLD_KILLED, pid: 7, uid: 8, status: SIGKILL } ---");
+  CHECK(
+      line(Syntax::perf, {0, SIGCHLD, CLD_KILLED, 7, 8, SIGKILL, 0, 3, 4}) ==
+      "--- SIGCHLD { code: CLD_KILLED, pid: 7, uid: 8, status: SIGKILL, utime: 3, stime: 4 } ---");
   CHECK(line(Syntax::strace, {0, SIGSEGV, SEGV_MAPERR}) ==
         "--- SIGSEGV {si_signo=SIGSEGV, si_code=SEGV_MAPERR, si_addr=NULL} ---");
   CHECK(line(Syntax::json, {0, 34, SI_TKILL, 7, 8}) ==

@@ -18,6 +18,8 @@ struct signal_info {
       int32_t pid;
       uint32_t uid;
       int32_t status;
+      uint64_t user_ticks;
+      uint64_t system_ticks;
     };
     uint64_t address;
   };
@@ -102,7 +104,7 @@ int on_signal(struct bpf_raw_tracepoint_args* context) {
     struct record record;
     phost_signal detail;
   } out = {.detail = {sizeof out.detail, info.number, info.code, info.pid, info.uid, info.status,
-                      info.address}};
+                      info.address, info.user_ticks, info.system_ticks}};
   describe(&out.record, thread, PHOST_EVENT_SIGNAL, sizeof out.detail);
   send_now_or_lose(&out.record, sizeof out);
   return 0;

@@ -127,7 +127,7 @@ bool Restorer::restore_detail(Bytes stored, phost_event& event, perf::EventBuffe
   };
   switch (event.kind) {
     case PHOST_EVENT_SIGNAL:
-      return restore(out.make<phost_signal>(), "4444448");
+      return restore(out.make<phost_signal>(), "444444888");
     case PHOST_EVENT_STATUS:
       return restore(out.make<phost_status_change>(), "4444");
     default:

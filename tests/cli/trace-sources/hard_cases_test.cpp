@@ -47,6 +47,15 @@ TEST_CASE("a restarted call shows its interruption, the signal and its result") 
         R"(["ERESTARTSYS","SIGALRM","x"])");
 }
 
+TEST_CASE("SIGCHLD tells how long the child has run") {
+  FOR_EACH_SOURCE
+  // The child spins until its own limit of a second of processor time ends it.
+  CHECK(session(
+            R"(json -e kill --signals bash -c '(ulimit -c 0 -t 1; while :; do :; done); true' 2>err
+      query 'map(select(.name == "SIGCHLD").args | .si_utime + .si_stime | . > 50 and . < 500)')") ==
+        "[true]");
+}
+
 TEST_CASE("stops and continues reach a traced child as they would an untraced one") {
   FOR_EACH_SOURCE
   const std::string options = GENERATE("", "-e kill --signals");

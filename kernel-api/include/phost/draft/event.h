@@ -107,8 +107,10 @@ typedef struct phost_signal {
   int32_t code; /* si_code */
   int32_t sender_pid;
   uint32_t sender_uid;
-  int32_t status;   /* of the child, for SIGCHLD */
-  uint64_t address; /* of a fault */
+  int32_t status;      /* of the child, for SIGCHLD */
+  uint64_t address;    /* of a fault */
+  uint64_t user_ticks; /* that the child has run for, in hundredths of a second */
+  uint64_t system_ticks;
 } phost_signal;
 
 typedef struct phost_status_change {
