@@ -79,7 +79,8 @@ constexpr const char* probe_registers[] = {
     "x16 w16", "x17 w17", "x18 w18", "x19 w19", "x20 w20", "x21 w21", "x22 w22", "x23 w23",
     "x24 w24", "x25 w25", "x26 w26", "x27 w27", "x28 w28", "x29 w29", "x30 w30", "sp"};
 constexpr phost_probe_abi probe_abi = {sizeof(phost_probe_abi), std::size(probe_registers),
-                                       probe_registers, nullptr};
+                                       probe_registers, nullptr,
+                                       [](const uint8_t*, uint64_t) { return 4U; }};
 
 constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "arm64", &table},
                                         {PHOST_SELF_TEST_ID, "arm64 registers and syscall numbers",

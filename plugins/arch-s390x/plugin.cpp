@@ -10,6 +10,7 @@
 #include "arch-kit/kernel_check.hpp"
 #include "frames.hpp"
 #include "generated/uapi.hpp"
+#include "instructions.hpp"
 #include "registers.hpp"
 
 namespace phost::s390x {
@@ -51,8 +52,13 @@ constexpr phost_arch table = {.size = sizeof(phost_arch), .abi_count = 1, .abis 
 
 constexpr const char* probe_registers[] = {"r0", "r1", "r2",  "r3",  "r4",  "r5",  "r6",  "r7",
                                            "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"};
+
+uint32_t instruction_length(const uint8_t* bytes, uint64_t count) {
+  return length_of(Reader({bytes, count}, {.big_endian = true}).u16());
+}
+
 constexpr phost_probe_abi probe_abi = {sizeof(phost_probe_abi), std::size(probe_registers),
-                                       probe_registers, nullptr};
+                                       probe_registers, nullptr, instruction_length};
 
 constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "s390x", &table},
                                         {PHOST_SELF_TEST_ID, "s390x registers and syscall numbers",

@@ -132,26 +132,25 @@ Instruction classify(const ZydisDecodedInstruction& decoded, const Operand& firs
 
 }  // namespace
 
-Instruction Code::decode(uint64_t position) const {
-  uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
-  const uint32_t length = site_.read(&site_, position, bytes, sizeof bytes);
+Instruction decode(std::span<const uint8_t> bytes, uint64_t position, const Mode& mode) {
   ZydisDecoder decoder;
-  ZydisDecoderInit(&decoder, machine_mode(mode_),
-                   mode_.word == 8 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+  ZydisDecoderInit(&decoder, machine_mode(mode),
+                   mode.word == 8 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
   ZydisDecodedInstruction decoded;
   Operand operands[ZYDIS_MAX_OPERAND_COUNT];
-  if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, length, &decoded, operands))) {
+  if (!ZYAN_SUCCESS(
+          ZydisDecoderDecodeFull(&decoder, bytes.data(), bytes.size(), &decoded, operands))) {
     return {};
   }
   const Operand& first = operands[0];
-  Instruction instruction = classify(decoded, first, operands[1], mode_);
+  Instruction instruction = classify(decoded, first, operands[1], mode);
   instruction.next = position + decoded.length;
   instruction.through_table = is_table_entry(first);
   if (first.type == ZYDIS_OPERAND_TYPE_IMMEDIATE && first.imm.is_relative != 0) {
     instruction.destination = instruction.next + first.imm.value.u;
   }
   for (unsigned i = 0; i < decoded.operand_count; ++i) {
-    const uint8_t number = enclosing_register(operands[i], mode_);
+    const uint8_t number = enclosing_register(operands[i], mode);
     if (number != Instruction::none && (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)) {
       instruction.written |= 1U << number;
     }
@@ -159,8 +158,16 @@ Instruction Code::decode(uint64_t position) const {
   return instruction;
 }
 #else
-Instruction Code::decode(uint64_t /*position*/) const { return {}; }
+Instruction decode(std::span<const uint8_t> /*bytes*/, uint64_t /*position*/,
+                   const Mode& /*mode*/) {
+  return {};
+}
 #endif
+
+Instruction Code::decode(uint64_t position) const {
+  uint8_t bytes[15];  // the longest that an instruction may be
+  return x86::decode({bytes, site_.read(&site_, position, bytes, sizeof bytes)}, position, mode_);
+}
 
 bool matches(std::span<const uint8_t> bytes, std::string_view pattern) {
   return bytes.size() >= pattern.size() &&

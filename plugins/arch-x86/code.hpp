@@ -47,6 +47,9 @@ struct Instruction {
   uint64_t next = 0;
 };
 
+// The instruction that the bytes start with, which lie at `position`.
+Instruction decode(std::span<const uint8_t> bytes, uint64_t position, const Mode& mode);
+
 // Whether the bytes start with a pattern, in which '?' is any byte.
 bool matches(std::span<const uint8_t> bytes, std::string_view pattern);
 

@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "arch-kit/kernel_check.hpp"
+#include "code.hpp"
 #include "frames.hpp"
 #include "generated/uapi.hpp"
 #include "plt_stubs.hpp"
@@ -62,12 +63,16 @@ constexpr const char* probe_registers_64[] = {
     "si rsi esi sil",     "di rdi edi dil",     "bp rbp ebp bpl",     "sp rsp esp spl",
     "r8 r8d r8w r8b",     "r9 r9d r9w r9b",     "r10 r10d r10w r10b", "r11 r11d r11w r11b",
     "r12 r12d r12w r12b", "r13 r13d r13w r13b", "r14 r14d r14w r14b", "r15 r15d r15w r15b"};
+template <uint8_t word>
+uint32_t instruction_length(const uint8_t* bytes, uint64_t count) {
+  return static_cast<uint32_t>(decode({bytes, count}, 0, {.word = word}).next);
+}
 constexpr phost_probe_abi probe_abi_64 = {sizeof(phost_probe_abi), std::size(probe_registers_64),
-                                          probe_registers_64, "rip"};
+                                          probe_registers_64, "rip", instruction_length<8>};
 constexpr const char* probe_registers_32[] = {"ax eax al", "cx ecx cl", "dx edx dl", "bx ebx bl",
                                               "sp esp",    "bp ebp",    "si esi",    "di edi"};
 constexpr phost_probe_abi probe_abi_32 = {sizeof(phost_probe_abi), std::size(probe_registers_32),
-                                          probe_registers_32, nullptr};
+                                          probe_registers_32, nullptr, instruction_length<4>};
 
 constexpr phost_interface provides[] = {{PHOST_ARCH_ID, "x86", &arch},
                                         {PHOST_SELF_TEST_ID, "x86-64 registers and syscall numbers",

@@ -14,7 +14,7 @@ class Probes {
  public:
   explicit Probes(const phost_host& host) : host_(host), files_(host) {}
 
-  void run(uint32_t action, const phost_probe_options& options, std::vector<std::string> words,
+  void run(uint32_t action, phost_probe_options options, std::vector<std::string> words,
            phost_lines& out) {
     static constexpr void (*actions[])(const Job&) = {
         add_probes,     translate_probes, delete_probes,  list_probes,
@@ -22,6 +22,8 @@ class Probes {
     if (action - PHOST_PROBE_ADD >= std::size(actions)) {
       throw Error(PHOST_UNSUPPORTED, "the probe plugin is too old for this action");
     }
+    // A translation is placed nowhere, so it can do no harm.
+    options.flags |= action == PHOST_PROBE_TRANSLATE ? PHOST_PROBE_FORCE : 0;
     const Job job = {{host_, options, files_}, std::move(words), out};
     if ((action == PHOST_PROBE_ADD || action == PHOST_PROBE_DELETE || action == PHOST_PROBE_LIST) &&
         !job.has(PHOST_PROBE_DRY_RUN)) {

@@ -195,6 +195,20 @@ ElfSubject::Spots ElfSubject::at_pattern(const Point& point) {
   return spots;
 }
 
+// The kernel checks this for its own code only.
+void ElfSubject::require_instruction_at(uint64_t address) {
+  const SymbolTable::Entry* symbol = module_.symbols().find(address);
+  const auto around =
+      symbol != nullptr ? image_.instruction_around(symbol->start, address) : std::nullopt;
+  if (around && around->first != address) {
+    throw bad_probe(
+        fmt::format("{}+{} is inside an instruction, and a probe there would corrupt the program",
+                    readable(*symbol), address - symbol->start),
+        fmt::format("use +{} or +{}", around->first - symbol->start,
+                    around->second - symbol->start));
+  }
+}
+
 ElfSubject::Spots ElfSubject::at_offset(const Point& point, bool for_variables) {
   Spots spots = point.function.empty() ? Spots{{fmt::format("abs_{:x}", point.offset), 0}}
                                        : entries(point, for_variables || point.needs_source());
@@ -219,6 +233,9 @@ ElfSubject::Spots ElfSubject::at_offset(const Point& point, bool for_variables) 
           fmt::format("{} is only {} bytes long", spot.function, symbol->end - spot.address));
     }
     spot.address += point.offset;
+    if (point.offset != 0 && !is_kernel_ && !context_.has(PHOST_PROBE_FORCE)) {
+      require_instruction_at(spot.address);
+    }
     if (for_variables && point.function.empty()) {
       if (std::vector<Instance> holders = index_->at(spot.address); !holders.empty()) {
         spot.instance = std::move(holders.back());

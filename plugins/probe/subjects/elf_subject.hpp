@@ -40,6 +40,7 @@ class ElfSubject : public Subject {
   Spots copies(const Point& point);
   Spots at_line(const Point& point);
   Spots at_pattern(const Point& point);
+  void require_instruction_at(uint64_t address);
   Spots at_offset(const Point& point, bool for_variables);
   std::vector<Site> marker_sites(const Point& point);
   std::optional<Site> site_at(uint64_t address, std::string function);

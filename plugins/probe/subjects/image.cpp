@@ -24,6 +24,24 @@ const phost_probe_abi& Image::abi() {
   return *abi_;
 }
 
+std::optional<std::pair<uint64_t, uint64_t>> Image::instruction_around(uint64_t start,
+                                                                       uint64_t address) {
+  while (true) {
+    std::array<uint8_t, 16> bytes{};
+    const std::optional<uint64_t> offset = file().offset_of(start);
+    const uint32_t length = offset && file().read(*offset, bytes)
+                                ? abi().instruction_length(bytes.data(), bytes.size())
+                                : 0;
+    if (length == 0) {
+      return std::nullopt;
+    }
+    if (address - start < length) {
+      return std::pair(start, start + length);
+    }
+    start += length;
+  }
+}
+
 uint64_t Image::text_start() {
   if (const std::optional<uint64_t> start = data_address("_text")) {
     return *start;

@@ -22,6 +22,10 @@ class Image {
   std::optional<uint64_t> offset_of(uint64_t address);
   std::optional<uint64_t> address_of(uint64_t offset);
 
+  // The bounds of the instruction that holds a link address, found by reading on from `start`.
+  // Nothing if the code before it cannot be read.
+  std::optional<std::pair<uint64_t, uint64_t>> instruction_around(uint64_t start, uint64_t address);
+
   // These give nothing for what the kernel cannot fetch.
   std::optional<Operand> register_numbered(uint64_t number);
   std::optional<Operand> register_named(std::string_view name);

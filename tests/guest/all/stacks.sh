@@ -63,6 +63,12 @@ __libc_start_main (libc.so.6)
 ? (ping)'
 }
 
+test_a_probe_fetches_variables() {
+  phost trace --format json -o values.json -e 'probe_shapes:recurse depth,probe_shapes:mark shape:string' ./shapes
+  jq -rs 'map(.args.depth // empty) == [range(40; -1; -1)], last.args.shape_string' values.json |
+    prints $'true\ncontext'
+}
+
 test_a_limit_on_frames_turns_stacks_on() {
   json_trace bpf three.json -e 'probe_shapes:mark/max-stack=3/' --max-events 1 ./shapes
   jq -r '[.stack[] | select(.inlined | not).symbol] | join(" ")' three.json |

@@ -4,6 +4,7 @@
 #include <map>
 #include <phost/cxx/plugin.hpp>
 #include <random>
+#include <set>
 
 #include "support/paths.hpp"
 #include "support/shell.hpp"
@@ -65,6 +66,32 @@ bool can_run_perf(const Scratch& scratch) {
 }
 
 }  // namespace
+
+TEST_CASE("an offset is accepted only where objdump has an instruction start") {
+  const Shop shop;
+  const auto is_accepted = [&](unsigned offset, uint32_t flags) {
+    try {
+      shop.ask(PHOST_PROBE_ADD, "sell+" + std::to_string(offset), PHOST_PROBE_DRY_RUN | flags);
+      return true;
+    } catch (const Error& error) {
+      CHECK_THAT(error.what(), Catch::Contains("inside an instruction"));
+      return false;
+    }
+  };
+  const Lines starts =
+      lines_of(shop.output("objdump --disassemble=sell --no-show-raw-insn shop | grep -oE '^ "
+                           "+[0-9a-f]+:' | tr -d ' :'"));
+  std::set<unsigned> expected;
+  for (const std::string& start : starts) {
+    expected.insert(std::stoul(start, nullptr, 16) - std::stoul(starts.front(), nullptr, 16));
+  }
+  REQUIRE(expected.size() > 10);
+  for (unsigned offset = 0; offset < 32; ++offset) {
+    CAPTURE(offset);
+    CHECK(is_accepted(offset, 0) == expected.contains(offset));
+    CHECK(is_accepted(offset, PHOST_PROBE_FORCE));
+  }
+}
 
 TEST_CASE("sites and fetches are the ones that perf finds") {
   Shop shop(GENERATE("gcc -O0 -g", "gcc -O2 -g", "gcc -O2 -gdwarf-4 -no-pie"));

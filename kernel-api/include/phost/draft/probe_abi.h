@@ -14,6 +14,8 @@ typedef struct phost_probe_abi {
   const char* const* registers;
   /* The assembler's name for the program counter in an operand such as "total(%rip)", or null. */
   const char* program_counter;
+  /* Of the instruction that these untrusted bytes start with, or 0 if that cannot be told. */
+  uint32_t (*instruction_length)(const uint8_t* bytes, uint64_t count);
 } phost_probe_abi;
 
 #endif
