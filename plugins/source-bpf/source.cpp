@@ -15,6 +15,7 @@ Source::Source(const phost_host& host, const phost_source_request& request, phos
       programs_(host, request),
       ring_(programs_.ring_fd(), programs_.ring_size()),
       totals_(programs_.totals_fd(), *request.abi) {
+  refuse_branch_stacks(request);
   info.abi = request.abi;
   info.wake_fd = ring_.wake_fd();
   programs_.attach();

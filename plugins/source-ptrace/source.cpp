@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <phost/cxx/source.hpp>
+
 #include "seccomp_filter.hpp"
 #include "tracing_process.hpp"
 
@@ -10,6 +12,7 @@ namespace phost::tracing {
 namespace {
 
 void require_supported(const phost_source_request& request) {
+  refuse_branch_stacks(request);
   const phost_target& target = *request.target;
   if (target.kind == PHOST_TARGET_SYSTEM || target.cpus.count != 0 || target.cgroup != nullptr ||
       target.uid >= 0) {

@@ -121,6 +121,9 @@ Descriptor Scope::open_probe(const EventType& type, const ProbeSite& site, perf_
   if (event || error == ESRCH) {
     return event;
   }
+  if (error == EOPNOTSUPP && attr.branch_sample_type != 0) {
+    throw open_failure(type.label, attr, place, error);
+  }
   const bool refused = error == EACCES || error == EPERM;
   throw os_error(
       fmt::format("cannot place the probe '{}' at {}+{:#x}", type.label, site.name, site.offset),

@@ -14,6 +14,13 @@ TEST_CASE("a call whose captures do not fit in the buffer keeps its result") {
   CHECK_THAT(session.read("err"), Contains("1 calls show addresses"));
 }
 
+TEST_CASE("LBR stacks are refused for syscalls, and not left out") {
+  FOR_EACH_SOURCE
+  CHECK_THAT(
+      session("$TRACE --call-graph lbr touch ran 2>&1 || ls"),
+      Contains("no LBR call stacks") && Contains("--call-graph dwarf") && !Contains("ran\n"));
+}
+
 TEST_CASE("repeated signals end a phost whose reader is stuck") {
   FOR_EACH_SOURCE
   CHECK(session(R"(mkfifo stuck; exec 3<>stuck

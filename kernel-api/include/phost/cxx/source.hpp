@@ -20,6 +20,14 @@ constexpr uint32_t error_of(int64_t result) {
   return result < 0 && result >= -4095 ? static_cast<uint32_t>(-result) : 0;
 }
 
+// For a live source of syscalls. Only perf_event's samples come with the processor's branch record.
+inline void refuse_branch_stacks(const phost_source_request& request) {
+  if ((request.syscall_stack.needs & PHOST_NEED_BRANCH_CALLS) != 0) {
+    throw Error(PHOST_BAD_INPUT, "syscalls have no LBR call stacks, even on a machine with LBR",
+                "use --call-graph dwarf, which needs no hardware support");
+  }
+}
+
 // Completes a table whose traits are set. Source is constructed from the host, the request and
 // the info that it fills in, and has `read(wait_ms, batch)` and `stop()`.
 template <class Source>
