@@ -64,7 +64,7 @@ class Probe : public Command {
     options.number({0, "max-probes"}, "the most sites of one definition (1024)",
                    options_.most_sites);
     options.action({'n', "dry-run"}, "add and delete nothing", sets(PHOST_PROBE_DRY_RUN));
-    options.action({'f', "force"}, "number an event whose name is taken, and trust offsets",
+    options.action({'f', "force"}, "number an event whose name is taken, and allow a harmful place",
                    sets(PHOST_PROBE_FORCE));
     options.action({0, "no-inlines"}, "leave out inlined calls", sets(PHOST_PROBE_NO_INLINES));
     options.action({0, "externs"}, "list global variables too", sets(PHOST_PROBE_EXTERNS));

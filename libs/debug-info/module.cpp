@@ -1,6 +1,7 @@
 #include "debug-info/module.hpp"
 
 #include "debug-info/elf/plt.hpp"
+#include "debug-info/elf/tables.hpp"
 
 namespace phost::symbols {
 
@@ -14,6 +15,9 @@ Module::Module(const phost_host& host, DebugFiles& files, const phost_object& ob
       symbols_(*file_, debug_file_.get()) {
   if (has_dwarf(fullest_file())) {
     dwarf_file_ = &fullest_file();
+  }
+  if (section_of_type(fullest_file(), SHT_SYMTAB) == nullptr && go_tables() != nullptr) {
+    symbols_.add(*go_tables());
   }
 }
 

@@ -23,14 +23,14 @@ class Module {
   [[nodiscard]] bool has_debug_file() const { return debug_file_ != nullptr; }
   // Null if there is none. The first call decides whether it knows variables.
   DebugInfo* debug_info(bool with_variables = false);
+  // Null unless it has Go code.
+  const GoTables* go_tables();
   // The file with the most complete symbol table.
   [[nodiscard]] const elf::File& fullest_file() const {
     return debug_file_ ? *debug_file_ : *file_;
   }
 
  private:
-  const GoTables* go_tables();
-
   const phost_host& host_;
   DebugFiles& files_;
   const phost_object& object_;

@@ -70,6 +70,13 @@ SymbolTable::SymbolTable(const elf::File& file, const elf::File* debug) {
   add_labels(std::move(labels));
 }
 
+void SymbolTable::add(const GoTables& tables) {
+  for (const auto& [name, start, end] : tables.functions()) {
+    index_.add(start, end, {.name = name, .binding = STB_LOCAL, .sized = true});
+  }
+  index_.sort();
+}
+
 void SymbolTable::read(const elf::File& file, uint32_t table_type, std::vector<Label>& labels) {
   const elf::Section* table = section_of_type(file, table_type);
   Elf_Data* entries = entries_of(table);

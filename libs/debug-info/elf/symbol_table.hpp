@@ -4,6 +4,7 @@
 #include <elf-object/file.hpp>
 
 #include "debug-info/address_index.hpp"
+#include "debug-info/go/runtime_tables.hpp"
 
 namespace phost::symbols {
 
@@ -23,6 +24,9 @@ class SymbolTable {
 
   // The files outlive the table. `debug` may be null.
   SymbolTable(const elf::File& file, const elf::File* debug);
+
+  // For a file without a full table of its own.
+  void add(const GoTables& tables);
 
   // Of several names for the code at a link address, the one that a programmer would write.
   [[nodiscard]] const Entry* find(uint64_t address) const;

@@ -30,6 +30,7 @@ enum FunctionMember : size_t {
 constexpr uint32_t inline_table = 2;
 constexpr uint32_t inline_data = 3;
 constexpr size_t deepest_inlining = 511;
+constexpr size_t longest_text = 16 << 10;
 
 uint64_t word_at(const Reader& module, size_t index) {
   return module.at(index * module.encoding().word_size).word();
@@ -49,7 +50,7 @@ Bytes bytes_from(const elf::File& file, uint64_t address) {
 
 // Null unless a whole string starts there.
 const char* text_at(const Reader& table, uint32_t offset) {
-  const std::string_view text = as_text(table.at(offset).rest());
+  const std::string_view text = as_text(table.at(offset).rest()).substr(0, longest_text);
   const bool starts = offset == 0 || table.at(offset - 1).u8() == 0;
   return starts && text.find('\0') != std::string_view::npos ? text.data() : nullptr;
 }
@@ -96,13 +97,13 @@ bool GoTables::read_module(const elf::File& file, Reader module) {
   header.skip(2);
   instruction_unit_ = header.u8();
   header.skip(1);
-  function_count_ = static_cast<uint32_t>(header.word());
   text_ = word_at(module, text_word);
   names_ = table(names_word);
   unit_files_ = from(unit_files_word);  // Releases differ in the unit of its length.
   files_ = table(files_word);
   values_ = table(values_word);
   functions_ = table(functions_word);
+  function_count_ = std::min<uint64_t>(header.word(), functions_.remaining() / 8);
 
   // From Go 1.26 on the member after the data's base is the tables' end, wherever the two lie.
   size_t data_base = layout_.data_base_word;
@@ -116,9 +117,25 @@ bool GoTables::read_module(const elf::File& file, Reader module) {
   return true;
 }
 
+// One more pair marks the end of the last function.
+uint64_t GoTables::start_of(uint64_t index) const { return text_ + functions_.at(8 * index).u32(); }
+
+GoTables::Function GoTables::function(uint64_t index) const {
+  const Bytes record = functions_.at(functions_.at(8 * index + 4).u32()).rest();
+  return {start_of(index), Reader(record, functions_.encoding())};
+}
+
+std::vector<GoTables::Extent> GoTables::functions() const {
+  std::vector<Extent> extents;
+  for (uint64_t index = 0; index < function_count_; ++index) {
+    if (const char* name = text_at(names_, function(index).record.at(name_member).u32())) {
+      extents.push_back({name, start_of(index), start_of(index + 1)});
+    }
+  }
+  return extents;
+}
+
 std::optional<GoTables::Function> GoTables::function_at(uint64_t address) const {
-  const auto start_of = [&](uint64_t index) { return text_ + functions_.at(8 * index).u32(); };
-  // One more pair marks the end of the last function.
   if (address < start_of(0) || address >= start_of(function_count_)) {
     return std::nullopt;
   }
@@ -127,8 +144,7 @@ std::optional<GoTables::Function> GoTables::function_at(uint64_t address) const 
     const uint64_t middle = (index + end) / 2;
     (start_of(middle) <= address ? index : end) = middle;
   }
-  const Bytes record = functions_.at(functions_.at(8 * index + 4).u32()).rest();
-  return Function{start_of(index), Reader(record, functions_.encoding())};
+  return function(index);
 }
 
 // A table is pairs of a change in the value, with its sign in the lowest bit, and the length of
@@ -151,11 +167,11 @@ std::optional<uint32_t> GoTables::value_at(uint32_t table, uint64_t offset) cons
 }
 
 // The record is empty if the code is inlined but the data cannot be found.
-std::optional<Reader> GoTables::inlined_call(const Reader& function, uint64_t offset) const {
+std::optional<Reader> GoTables::inlined_call(const Reader& record, uint64_t offset) const {
   const auto following = [&](uint64_t index) {
-    return function.at(layout_.function_size + 4 * index).u32();
+    return record.at(layout_.function_size + 4 * index).u32();
   };
-  const uint64_t tables = function.at(table_count_member).u32();
+  const uint64_t tables = record.at(table_count_member).u32();
   const std::optional<uint32_t> index =
       tables > inline_table ? value_at(following(inline_table), offset) : std::nullopt;
   if (!index) {
@@ -163,27 +179,27 @@ std::optional<Reader> GoTables::inlined_call(const Reader& function, uint64_t of
   }
   return Reader(function_data_.at(following(tables + inline_data) + *index * layout_.call_size)
                     .take(layout_.call_size),
-                function.encoding());
+                record.encoding());
 }
 
 // Empty for padding, and for C code between two functions.
-std::optional<phost_location> GoTables::line_at(const Reader& function, uint64_t offset) const {
-  const std::optional<uint32_t> file = value_at(function.at(file_table_member).u32(), offset);
-  const std::optional<uint32_t> line = value_at(function.at(line_table_member).u32(), offset);
+std::optional<phost_location> GoTables::line_at(const Reader& record, uint64_t offset) const {
+  const std::optional<uint32_t> file = value_at(record.at(file_table_member).u32(), offset);
+  const std::optional<uint32_t> line = value_at(record.at(line_table_member).u32(), offset);
   if (!file || !line) {
     return std::nullopt;
   }
-  const uint64_t index = uint64_t{function.at(unit_member).u32()} + *file;
+  const uint64_t index = uint64_t{record.at(unit_member).u32()} + *file;
   return phost_location{.file = text_at(files_, unit_files_.at(4 * index).u32()), .line = *line};
 }
 
 void GoTables::describe(uint64_t address, uint32_t detail, std::vector<phost_location>& out) const {
-  const std::optional<Function> function = function_at(address);
-  uint64_t offset = function ? address - function->start : 0;
-  if (!function || !line_at(function->record, offset)) {
+  const std::optional<Function> holder = function_at(address);
+  uint64_t offset = holder ? address - holder->start : 0;
+  if (!holder || !line_at(holder->record, offset)) {
     return;
   }
-  const Reader& record = function->record;
+  const Reader& record = holder->record;
   const auto add = [&](const char* name, bool with_line) -> phost_location& {
     const auto line = with_line ? line_at(record, offset) : std::nullopt;
     out.push_back(line.value_or(phost_location{}));
@@ -205,7 +221,7 @@ void GoTables::describe(uint64_t address, uint32_t detail, std::vector<phost_loc
     offset = call->at(layout_.call_site).u32();
   }
   add(text_at(names_, record.at(name_member).u32()), with_lines).symbol_offset =
-      address - function->start;
+      address - holder->start;
 }
 
 }  // namespace phost::symbols

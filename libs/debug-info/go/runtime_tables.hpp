@@ -15,6 +15,14 @@ class GoTables {
   // `file` outlives the result, which is empty if it has no such tables.
   static std::optional<GoTables> find(const elf::File& file);
 
+  struct Extent {
+    const char* name;
+    uint64_t start;
+    uint64_t end;  // of the padding after it
+  };
+  [[nodiscard]] std::vector<Extent> functions() const;
+  [[nodiscard]] bool covers(uint64_t address) const { return function_at(address).has_value(); }
+
   // As DebugInfo::describe.
   void describe(uint64_t address, uint32_t detail, std::vector<phost_location>& out) const;
 
@@ -35,11 +43,12 @@ class GoTables {
 
   GoTables() = default;
   bool read_module(const elf::File& file, Reader module);
+  [[nodiscard]] uint64_t start_of(uint64_t index) const;
+  [[nodiscard]] Function function(uint64_t index) const;
   [[nodiscard]] std::optional<Function> function_at(uint64_t address) const;
   [[nodiscard]] std::optional<uint32_t> value_at(uint32_t table, uint64_t offset) const;
-  [[nodiscard]] std::optional<Reader> inlined_call(const Reader& function, uint64_t offset) const;
-  [[nodiscard]] std::optional<phost_location> line_at(const Reader& function,
-                                                      uint64_t offset) const;
+  [[nodiscard]] std::optional<Reader> inlined_call(const Reader& record, uint64_t offset) const;
+  [[nodiscard]] std::optional<phost_location> line_at(const Reader& record, uint64_t offset) const;
 
   Layout layout_{};
   uint64_t text_ = 0;
@@ -49,7 +58,7 @@ class GoTables {
   Reader files_;
   Reader values_;
   Reader functions_;  // pairs of a start and a record's offset in order, then the records
-  uint32_t function_count_ = 0;
+  uint64_t function_count_ = 0;
   Reader function_data_;
 };
 

@@ -232,6 +232,12 @@ ElfSubject::Spots ElfSubject::at_offset(const Point& point, bool for_variables) 
       throw bad_probe(
           fmt::format("{} is only {} bytes long", spot.function, symbol->end - spot.address));
     }
+    if (point.at_return && !context_.has(PHOST_PROBE_FORCE) && module_.go_tables() != nullptr &&
+        module_.go_tables()->covers(spot.address)) {
+      throw bad_probe(
+          fmt::format("a return probe would crash {}, as Go moves its stacks", spot.function),
+          "probe its entry, or its last line");
+    }
     spot.address += point.offset;
     if (point.offset != 0 && !is_kernel_ && !context_.has(PHOST_PROBE_FORCE)) {
       require_instruction_at(spot.address);

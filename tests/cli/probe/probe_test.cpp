@@ -61,6 +61,16 @@ TEST_CASE("variables have the values that the program gives them") {
           R"(["sdt_shop:sold",{"name":"apple","arg2":3,"arg3":-5}])"});
 }
 
+TEST_CASE("a stripped Go program is probed by name, but not at a return") {
+  SKIP_UNLESS(can_probe() && have_program("go"), "needs root, uprobes and Go");
+  CHECK(Shop().lines(R"sh(
+    go build -ldflags='-s -w' -o marks $SOURCE/tests/cli/stacks/programs/goroutines.go
+    phost probe -x ./marks -F 'main.mar*'
+    trace -e probe_marks:main.worker ./marks | uniq
+    phost trace -e probe_marks:main.mark%return ./marks 2>&1 | grep -o 'Go moves its stacks' || true)sh") ==
+        Lines{"main.mark", R"(["probe_marks:main.worker",{}])", "Go moves its stacks"});
+}
+
 TEST_CASE("a semaphore that the kernel cannot raise is reported") {
   const Shop shop("clang -O2 -fuse-ld=lld");
   CHECK_THAT(shop.run("phost probe -x ./shop -D %sold").err, Catch::Contains("separate-loadable"));

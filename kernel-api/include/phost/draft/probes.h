@@ -20,7 +20,7 @@ enum {
 
 enum {
   PHOST_PROBE_DRY_RUN = 1,
-  PHOST_PROBE_FORCE = 2, /* number a name that is taken, and trust an offset */
+  PHOST_PROBE_FORCE = 2, /* number a name that is taken, and allow a harmful place */
   PHOST_PROBE_NO_INLINES = 4,
   PHOST_PROBE_EXTERNS = 8,       /* show global variables too */
   PHOST_PROBE_AS_TRACEPOINT = 16 /* for `prepare`: one that threads can inherit */
