@@ -20,8 +20,9 @@ CountTable::Key CountTable::key_of(const phost_counter* counter, std::string cgr
 }
 
 void CountTable::add(std::span<const phost_reading> readings, bool same_run) {
-  const auto take = same_run ? &Mean::extend : &Mean::add;
   for (const phost_reading& reading : readings) {
+    const bool adds_up = same_run && (reading.counter->flags & PHOST_COUNTER_LEVEL) == 0;
+    const auto take = adds_up ? &Mean::extend : &Mean::add;
     const phost_count_part part = reading.part != nullptr ? *reading.part : phost_count_part{""};
     const auto [entry, is_new] =
         positions_.emplace(key_of(reading.counter, reading.cgroup, part.name), rows_.size());

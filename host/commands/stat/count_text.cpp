@@ -187,7 +187,7 @@ void CountText::put_plain(const Row& row, const Figure* figure, bool first) {
   line += figure != nullptr
               ? fmt::format(" # {:>8} {:<26}", figure_text(figure->value), printable(figure->label))
               : std::string(38, ' ');
-  if (first && row.value.error() != 0) {
+  if (first && repeated_ && row.value.error() != 0) {
     line += fmt::format("  ( +-{:6.2f}% )", row.value.error_percent());
   }
   if (first && row.running_ns.value() != row.enabled_ns.value()) {

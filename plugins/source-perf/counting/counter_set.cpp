@@ -78,7 +78,8 @@ const std::vector<const phost_counter*>& CounterSet::add(const char* text,
       counter.name = counter.gauge.name.c_str();
       counter.unit = counter.gauge.unit.c_str();
       counter.scale = counter.gauge.scale;
-      counter.flags = counter.gauge.per_cpu ? 0 : PHOST_COUNTER_GLOBAL;
+      counter.flags = (counter.gauge.per_cpu ? 0 : PHOST_COUNTER_GLOBAL) |
+                      (counter.gauge.grows ? 0 : PHOST_COUNTER_LEVEL);
     }
   }
   if (!filter.empty() && std::ranges::none_of(latest_, [](const phost_counter* counter) {

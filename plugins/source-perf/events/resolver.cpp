@@ -194,8 +194,10 @@ EventTypes Resolver::resolve_members(const GroupText& group, const phost_event_s
       for (auto& type : select(event, spec.target != nullptr ? spec.target->program : nullptr)) {
         configure_sampling(spec, event.terms, *type);
         std::string letters = event.modifiers + group.modifiers;
-        // A tracepoint fires in the kernel, whoever has caused it.
-        if (type->kind == PHOST_TYPE_COUNTER && letters.find_first_of("ukh") == std::string::npos) {
+        // Tracepoints, and the waits that the host weighs, are in the kernel whoever has caused
+        // them.
+        if (type->kind == PHOST_TYPE_COUNTER && (spec.flags & PHOST_SPEC_PERIOD) == 0 &&
+            letters.find_first_of("ukh") == std::string::npos) {
           letters += privilege_.substr(0, 1);
         }
         apply_modifiers(letters, members.empty() || !group.braced, *type);

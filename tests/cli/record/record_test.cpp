@@ -154,7 +154,7 @@ TEST_CASE("a probe needs no earlier command") {
 
 TEST_CASE("--off-cpu weighs a wait by its length") {
   SKIP_UNLESS(is_root(), "needs root");
-  const std::string options = GENERATE("", "--plugin source-perf");
+  const std::string options = GENERATE("", "--plugin source-perf", "--all-user");
   CAPTURE(options);
   const Workshop shop;
   shop.output("phost record --off-cpu " + options + " sh -c './profiled wait 200; true'");

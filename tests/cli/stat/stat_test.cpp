@@ -324,4 +324,6 @@ TEST_CASE_METHOD(Bench, "the summary is the sum of the intervals") {
     phost stat -I 10 --summary -x, -e faults:u -o rows sh -c './counted 100; sleep 0.1; ./counted 100'
     awk -F, '$1 == "summary" { print ($2 == sum), (sum > 600), (NR > 2) } { sum += $2 }' rows)sh") ==
         "1 1 1\n");
+  CHECK(says("phost stat -I 10 --summary -x, -e target_cpu,smt_on,core_wide sleep 0.1 2>&1 | grep "
+             "-c '^summary,[01],'") == "3\n");
 }

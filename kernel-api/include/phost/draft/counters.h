@@ -10,7 +10,9 @@
 enum {
   /* It has one reading, which holds for every processor: a sensor's, or the time that has passed.
    */
-  PHOST_COUNTER_GLOBAL = 1
+  PHOST_COUNTER_GLOBAL = 1,
+  /* A reading is its present value, such as a temperature, so readings do not add up. */
+  PHOST_COUNTER_LEVEL = 2
 };
 
 /* Lives until its instance closes. */
