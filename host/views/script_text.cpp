@@ -7,7 +7,9 @@ namespace phost {
 namespace {
 
 void put_right(TextBuffer& out, std::string_view text, size_t width) {
-  out.put_repeated(' ', width - std::min(width, text.size()));
+  if (text.size() < width) {
+    out.put_repeated(' ', width - text.size());
+  }
   out.put(text);
 }
 
