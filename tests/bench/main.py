@@ -42,27 +42,28 @@ class Bench:
                 shell(f"export HOME=$PWD; {step}", self.folder)
                 self.prepared.add(step)
 
-    def measure_phost(self, name: str, entrant: Entrant, expected: int) -> Result:
-        result = measure(entrant, expected, self.folder, self.runs)
-        if result.share < 1:
-            print(f"{name}: phost's output holds only {result.share:.4%}", file=sys.stderr)
+    def check(self, name: str, ours: Result) -> Result:
+        if ours.share < 1:
+            print(f"{name}: phost's output holds only {ours.share:.4%}", file=sys.stderr)
             self.complete = False
-        return result
+        return ours
+
+    def can_run(self, name: str, peer: Entrant) -> bool:
+        if obstacle := shell(peer.obstacle, self.folder).strip():
+            print(f"{name}: {peer.tool} is left out, as {obstacle}", file=sys.stderr)
+        return not obstacle
 
     def print_row(self, row: Row) -> None:
         self.prepare(row.setup)
         expected = int(shell(row.expected, self.folder))
-        ours = self.measure_phost(row.name, row.phost, expected)
-        alone = ""
-        if row.untraced is not None:
-            untraced = measure(Entrant("", row.untraced, "echo 0"), 1, self.folder, self.runs)
-            alone = f"{untraced.seconds:.3f}"
+        peers = [peer for peer in row.peers if self.can_run(row.name, peer)]
+        untraced = [Entrant("", row.untraced, "echo 0")] if row.untraced else []
+        results = measure([row.phost, *untraced, *peers], expected, self.folder, self.runs)
+        ours = self.check(row.name, results[row.phost])
+        alone = f"{results[untraced[0]].seconds:.3f}" if untraced else ""
         lead = f"| {row.title} | {alone} | {ours.seconds:.3f} | {ours.peak_megabytes:.0f}"
-        for peer in row.peers:
-            if obstacle := shell(peer.obstacle, self.folder).strip():
-                print(f"{row.name}: {peer.tool} is left out, as {obstacle}", file=sys.stderr)
-                continue
-            theirs = measure(peer, expected, self.folder, self.runs)
+        for peer in peers:
+            theirs = results[peer]
             ratio = theirs.seconds / ours.seconds
             goal = peer.goal_against(theirs.seconds)
             tool = peer.tool + (f" (kept {theirs.share:.0%})" if theirs.share < 0.995 else "")
@@ -77,7 +78,8 @@ class Bench:
         results = []
         for size in (growth.size, 10 * growth.size):
             self.prepare(growth.steps(size))
-            results.append(self.measure_phost(growth.name, growth.entrant(size), size))
+            (ours,) = measure([growth.entrant(size)], size, self.folder, self.runs).values()
+            results.append(self.check(growth.name, ours))
         cells = " | ".join(f"{each.seconds:.3f} | {each.peak_megabytes:.0f}" for each in results)
         factor = results[1].seconds / results[0].seconds
         print(f"| {growth.title} | {cells} | {factor:.1f}x |", flush=True)

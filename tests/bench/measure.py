@@ -7,8 +7,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# A run longer than this varies little, and is not repeated.
-LONG_RUN_SECONDS = 3.0
+# A command is not run again once its runs have taken this long.
+BUDGET_SECONDS = 9.0
 # phost leaves the closing of tracepoints to the kernel, and the next run would wait for that.
 CLOSE_SECONDS = 0.1
 TRACEPOINTS_CLOSE_SECONDS = 2.5
@@ -51,7 +51,7 @@ class Row:
 class Result:
     seconds: float
     peak_megabytes: float
-    # The smallest count of any run, over the expected one.
+    # The count, over the expected one.
     share: float
 
 
@@ -79,15 +79,30 @@ def time_once(command: str, folder: Path) -> tuple[float, float]:
     return seconds, int((folder / "peak").read_text()) / 1024
 
 
-def measure(entrant: Entrant, expected: int, folder: Path, runs: int) -> Result:
-    """The median time and the highest peak of up to `runs` runs."""
-    times: list[float] = []
-    peaks: list[float] = []
-    counts: list[int] = []
-    while len(times) < runs and sum(times) < LONG_RUN_SECONDS * (2 if len(times) > 1 else 1):
-        seconds, peak = time_once(entrant.command, folder)
-        times.append(seconds)
-        time.sleep(TRACEPOINTS_CLOSE_SECONDS if "sched:*" in entrant.command else CLOSE_SECONDS)
-        peaks.append(peak)
-        counts.append(int(shell(f"({entrant.count}) 2>/dev/null || true", folder) or 0))
-    return Result(statistics.median(times), max(peaks), min(counts) / expected)
+def run_once(entrant: Entrant, expected: int, folder: Path) -> Result:
+    seconds, peak = time_once(entrant.command, folder)
+    time.sleep(TRACEPOINTS_CLOSE_SECONDS if "sched:*" in entrant.command else CLOSE_SECONDS)
+    count = int(shell(f"({entrant.count}) 2>/dev/null || true", folder) or 0)
+    return Result(seconds, peak, count / expected)
+
+
+def measure(
+    entrants: list[Entrant], expected: int, folder: Path, runs: int
+) -> dict[Entrant, Result]:
+    """Each one's median time, highest peak and least share in up to `runs` runs.
+
+    They take turns, so that a slow spell of the machine falls on all of them.
+    """
+    results: dict[Entrant, list[Result]] = {entrant: [] for entrant in entrants}
+    for _ in range(runs):
+        for entrant, own in results.items():
+            if sum(run.seconds for run in own) < BUDGET_SECONDS:
+                own.append(run_once(entrant, expected, folder))
+    return {
+        entrant: Result(
+            statistics.median_low(run.seconds for run in own),
+            max(run.peak_megabytes for run in own),
+            min(run.share for run in own),
+        )
+        for entrant, own in results.items()
+    }
