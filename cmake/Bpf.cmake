@@ -1,6 +1,6 @@
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf)
-find_program(CLANG clang REQUIRED)
-find_program(LLVM_STRIP llvm-strip REQUIRED)
+find_program(CLANG clang-22 REQUIRED)
+find_program(LLVM_STRIP llvm-strip-22 REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
 
 # phost_add_bpf_programs(TARGET STEM SKELETON): compiles bpf/STEM.bpf.c into STEM.skel.inc, which
@@ -15,7 +15,7 @@ function(phost_add_bpf_programs target stem skeleton)
   list(TRANSFORM CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -idirafter OUTPUT_VARIABLE system_headers)
 
   add_custom_command(OUTPUT ${stem}.skel.inc
-    COMMAND ${CLANG} -target ${bpf_target} -O2 -g -ffreestanding -Wall -Wextra -Werror
+    COMMAND ${CLANG} -target ${bpf_target} -std=gnu23 -O2 -g -ffreestanding -Wall -Wextra -Werror
             -Wno-missing-field-initializers -MD -MF ${stem}.d -MT ${stem}.skel.inc
             -I${PROJECT_SOURCE_DIR}/kernel-api/include -I${PROJECT_SOURCE_DIR}/libs ${system_headers}
             -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.

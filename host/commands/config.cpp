@@ -32,7 +32,7 @@ class Config : public Command {
     Words changes;
     Words queries;
     for (const std::string& word : words) {
-      if (word.find('=') != std::string::npos) {
+      if (word.contains('=')) {
         changes.push_back(word);
       } else {
         queries.push_back(canonical_key(word));

@@ -88,7 +88,7 @@ class List : public Command, phost_event_sink {
 
   // As in perf, a word without a colon is found anywhere in a name.
   void list_glob(const std::string& word) {
-    const bool is_tracepoint = word.find(':') != std::string::npos;
+    const bool is_tracepoint = word.contains(':');
     glob_ = word == "*" ? "" : is_tracepoint ? word : "*" + word + "*";
     if (is_tracepoint) {
       list(&require<phost_event_list>(registry_, PHOST_EVENT_LIST_ID, "tracepoint"));

@@ -92,7 +92,7 @@ class Probe : public Command {
                   "give one of them");
     }
     // A file in this folder comes before a program of the same name on PATH.
-    if (object_.find('/') == std::string::npos && ::access(object_.c_str(), F_OK) == 0) {
+    if (!object_.contains('/') && ::access(object_.c_str(), F_OK) == 0) {
       object_.insert(0, "./");
     }
     options_.object = given(object_);

@@ -15,10 +15,9 @@ class Script : public Command {
     replay_.define(options);
     replay_.define_header(options);
     style_.define(options);
-    options.value({0, "format"}, "perf|json", "perf's text, or one JSON object a line",
-                  [this](const std::string& text) {
-                    json_ = parse_choice(text, {"perf", "json"}) == 1;
-                  });
+    options.value(
+        {0, "format"}, "perf|json", "perf's text, or one JSON object a line",
+        [this](const std::string& text) { json_ = parse_choice(text, {"perf", "json"}) == 1; });
   }
 
   int run(const Words& words) override {

@@ -33,7 +33,7 @@ void require_own(const std::string& path, const struct stat& status) {
 
 // Whoever can write the folder can make the name a link to any file.
 void require_own_name(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(folder_of(path).c_str(), &status) == 0) {
     require_own(folder_of(path), status);
   }
@@ -47,7 +47,7 @@ void require_own_name(const std::string& path) {
 
 std::string read_config_file(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-  struct stat status {};
+  struct stat status{};
   if (!file && (errno == ENOENT || errno == ENOTDIR || lstat(path.c_str(), &status) != 0)) {
     return "";
   }
@@ -75,7 +75,7 @@ void write_config_file(const std::string& path, const std::string& text) {
   require_own_name(path);
   const std::unique_ptr<char, void (*)(void*)> linked(realpath(path.c_str(), nullptr), std::free);
   const std::string target = linked ? linked.get() : path;
-  struct stat old {};
+  struct stat old{};
   const bool exists = stat(target.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     throw Error(PHOST_BAD_INPUT, "it is not a regular file");

@@ -88,7 +88,7 @@ bool has_controls(std::string_view text) {
 
 std::string canonical_key(const std::string& key) {
   const std::string name = Poco::trim(key);
-  if (name.find('.') == std::string::npos || name.starts_with('.') || name.ends_with('.') ||
+  if (!name.contains('.') || name.starts_with('.') || name.ends_with('.') ||
       !std::ranges::all_of(name, is_name_letter)) {
     throw Error(PHOST_BAD_INPUT, fmt::format("'{}' is not the name of a setting", key),
                 "write it as section.name, such as call-graph.record-mode");

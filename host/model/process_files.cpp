@@ -21,14 +21,14 @@ int64_t nanoseconds(const auto& time) {
 }
 
 struct statx status_of(int fd, const char* path = "") {
-  struct statx status {};
+  struct statx status{};
   statx(fd, path, AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME | STATX_MNT_ID, &status);
   return status;
 }
 
 // These two tell stat of another device than the one that a mapping names.
 bool hides_device(const Descriptor& file) {
-  struct statfs system {};
+  struct statfs system{};
   fstatfs(file.get(), &system);
   const auto type = static_cast<uint32_t>(system.f_type);
   return type == OVERLAYFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC;

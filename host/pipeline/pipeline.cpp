@@ -17,8 +17,8 @@
 namespace phost {
 namespace {
 
-constexpr Queue::Limits live_limits{.memory = size_t{48} << 20, .spill = uint64_t{16} << 30};
-constexpr Queue::Limits replay_limits{.memory = size_t{8} << 20, .spill = 0};
+constexpr Queue::Limits live_limits{.memory = 48uz << 20, .spill = uint64_t{16} << 30};
+constexpr Queue::Limits replay_limits{.memory = 8uz << 20, .spill = 0};
 constexpr uint64_t millisecond = 1'000'000;
 
 // Each mapped object and each event on each processor takes a descriptor.

@@ -12,7 +12,7 @@ namespace {
 
 // It wraps at 16 bits.
 uint16_t threads_on_machine() {
-  struct sysinfo machine {};
+  struct sysinfo machine{};
   sysinfo(&machine);
   return machine.procs;
 }

@@ -9,7 +9,7 @@
 namespace phost {
 namespace {
 
-constexpr size_t block_capacity = size_t{128} << 10;
+constexpr size_t block_capacity = 128uz << 10;
 constexpr size_t most_spare_blocks = 16;
 constexpr size_t look_ahead = 2048;
 

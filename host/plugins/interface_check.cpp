@@ -25,8 +25,7 @@ struct FrozenTable {
 
 // Sizes are version 1's, and stay so when a table grows.
 #define END_OF(type, member) (offsetof(type, member) + sizeof(type::member))
-#define POINTER(type, member) \
-  { #member, offsetof(type, member) }
+#define POINTER(type, member) {#member, offsetof(type, member)}
 constexpr FrozenTable frozen_tables[] = {
     {PHOST_DECODERS_ID,
      "phost_decoders",

@@ -113,7 +113,7 @@ bool Registry::is_searched(std::string_view name, std::string_view id) {
 const phost_plugin& Registry::add(const std::string& name_or_path) {
   const std::scoped_lock lock(mutex_);
   Entry entry;
-  if (name_or_path.find('/') != std::string::npos || name_or_path.ends_with(".so")) {
+  if (name_or_path.contains('/') || name_or_path.ends_with(".so")) {
     // The user chose this file, so its ownership is not examined.
     entry = {std::filesystem::path(name_or_path).stem().string(), name_or_path, true};
   } else if (const Entry* found = entry_called(name_or_path)) {

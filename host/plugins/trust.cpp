@@ -18,7 +18,7 @@ namespace {
 using Path = std::filesystem::path;
 
 struct stat status_of(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
     throw os_error("cannot examine " + path.string());
   }

@@ -24,7 +24,7 @@ std::string RecordingFile::path() const {
   if (!path_.empty()) {
     return path_;
   }
-  struct stat input {};
+  struct stat input{};
   return fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode) ? "-" : "perf.data";
 }
 

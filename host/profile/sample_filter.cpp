@@ -118,7 +118,7 @@ bool SampleFilter::selects(const Event& event) {
 bool SampleFilter::selects(const Site& site) const {
   const auto wanted = [&](const phost_location& location) {
     return location.symbol != nullptr && allows(symbols_, std::string_view(location.symbol)) &&
-           std::string_view(location.symbol).find(symbol_part_) != std::string_view::npos;
+           std::string_view(location.symbol).contains(symbol_part_);
   };
   return (allows(objects_, site.object_name()) || holds(objects_, short_object_name(site))) &&
          ((!names_functions() && !named_only_) || std::ranges::any_of(site.locations, wanted));

@@ -36,7 +36,7 @@ void catch_interruptions() {
       sigaction(number, nullptr, &original_handlers[number]);
     }
   }
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = note_signal;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGINT, &action, nullptr);

@@ -20,7 +20,7 @@ namespace {
 
 // 0 if the file can be executed, or else why not.
 int why_not_executable(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0 || access(path.c_str(), X_OK) != 0) {
     return errno;
   }
@@ -29,7 +29,7 @@ int why_not_executable(const std::string& path) {
 
 // Searching before the fork keeps a row of failed execs out of the trace.
 std::string find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos) {
+  if (name.contains('/')) {
     if (const int problem = why_not_executable(name); problem != 0) {
       throw WorkloadError(name, problem);
     }

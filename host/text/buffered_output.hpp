@@ -16,7 +16,7 @@ class BufferedOutput : public TextBuffer {
 
   // Call it between records.
   void flush_if_full() {
-    constexpr size_t piece = size_t{512} << 10;
+    constexpr size_t piece = 512uz << 10;
     if (size() >= piece) {
       await_write();
       std::swap<TextBuffer>(*this, full_);

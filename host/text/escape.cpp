@@ -38,7 +38,7 @@ using PlainBytes = std::array<bool, 256>;
 constexpr PlainBytes ascii_without(std::string_view specials) {
   PlainBytes plain{};
   for (char byte = ' '; byte <= '~'; ++byte) {
-    plain[byte] = specials.find(byte) == std::string_view::npos;
+    plain[byte] = !specials.contains(byte);
   }
   return plain;
 }

@@ -14,7 +14,7 @@ Descriptor create_private(const std::string& path, bool append) {
   };
   Descriptor file(open(path.c_str(),
                        O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (append ? O_APPEND : 0), 0600));
-  struct stat status {};
+  struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) {
     throw failure();
   }

@@ -93,10 +93,9 @@ void Annotator::define(Options& options) {
   options.action({0, "show-total-period"}, "show the sums of the periods instead",
                  [this](bool on) { value_ = on ? Value::period : Value::percent; });
   options.flag({0, "source"}, "show source lines (the default)", source_);
-  options.value({'M', "disassembler-style"}, "att|intel", "the syntax of x86 instructions",
-                [this](const std::string& text) {
-                  intel_ = parse_choice(text, {"att", "intel"}) == 1;
-                });
+  options.value(
+      {'M', "disassembler-style"}, "att|intel", "the syntax of x86 instructions",
+      [this](const std::string& text) { intel_ = parse_choice(text, {"att", "intel"}) == 1; });
   options.flag({'P', "full-paths"}, "show source files with their folders", full_paths_);
 }
 

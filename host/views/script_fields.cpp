@@ -21,7 +21,7 @@ Field field_called(std::string_view name) {
 // Fields that only some samples have.
 struct Recorded {
   FieldSet fields;
-  bool EventTraits::*present;
+  bool EventTraits::* present;
   std::string_view what;
   std::string_view remedy;
 };

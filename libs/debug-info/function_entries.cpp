@@ -15,7 +15,7 @@ bool is_called(std::string_view symbol, std::string_view name, std::string_view 
   if (symbol == name) {
     return true;
   }
-  if (symbol.find(identifier) == std::string_view::npos || is_piece(symbol)) {
+  if (!symbol.contains(identifier) || is_piece(symbol)) {
     return false;
   }
   // Go's "main.run" is no copy of "main", but gcc's copies end in a number.
@@ -29,7 +29,7 @@ bool is_called(std::string_view symbol, std::string_view name, std::string_view 
 // rest of the table. Operators, templates and the standard library's abbreviations have none.
 std::string_view identifier_of(std::string_view name) {
   if (name.find_first_of("<[{ ") != std::string_view::npos || name.starts_with("std::") ||
-      name.find("operator") != std::string_view::npos) {
+      name.contains("operator")) {
     return {};
   }
   return name.substr(name.find_last_of(":~") + 1);
@@ -75,7 +75,7 @@ std::string nearest_name(const Module& module, std::string_view wanted) {
   for (const SymbolTable::Entry& entry : module.symbols().entries()) {
     const std::string name = demangle(without_version(entry.value.name));
     // A C++ or Rust name may have been given without its scope.
-    const size_t cut = wanted.find(':') == std::string_view::npos ? name.rfind(':') + 1 : 0;
+    const size_t cut = !wanted.contains(':') ? name.rfind(':') + 1 : 0;
     const std::string_view tail = std::string_view(name).substr(cut);
     if (std::max(tail.size(), wanted.size()) - std::min(tail.size(), wanted.size()) >= limit) {
       continue;
@@ -103,7 +103,7 @@ Error not_found(const Module& module, std::string_view name) {
 
 bool is_piece(std::string_view symbol) {
   for (const std::string_view mark : {".cold", ".part.", ".resolver", "._omp_fn."}) {
-    if (symbol.find(mark) != std::string_view::npos) {
+    if (symbol.contains(mark)) {
       return true;
     }
   }

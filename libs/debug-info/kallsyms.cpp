@@ -47,8 +47,7 @@ std::vector<Line> Kallsyms::parse(std::string_view text) {
 }
 
 bool Kallsyms::Symbol::starts_code() const {
-  return std::string_view("tTwW").find(type) != std::string_view::npos && name != "_etext" &&
-         name != "_einittext";
+  return std::string_view("tTwW").contains(type) && name != "_etext" && name != "_einittext";
 }
 
 // The list has no sizes, so a function reaches to the next symbol. Where that is another's, or the

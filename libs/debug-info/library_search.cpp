@@ -150,7 +150,7 @@ class Search {
   }
 
   [[nodiscard]] Files library(const std::string& needed, const elf::File& user) const {
-    if (needed.find('/') != std::string::npos) {
+    if (needed.contains('/')) {
       return open_all({needed});
     }
     const auto in_first = [&](const Paths& folders) {
@@ -206,7 +206,7 @@ Files open_named(const std::string& path) {
 }  // namespace
 
 Files find_object(const std::string& name, const char* program) {
-  if (name.find('/') != std::string::npos) {
+  if (name.contains('/')) {
     return open_named(name);
   }
   const Search search(program);

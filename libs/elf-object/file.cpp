@@ -34,7 +34,7 @@ std::unique_ptr<File> File::open(Descriptor fd, std::string path) {
 }
 
 std::unique_ptr<File> File::borrow(int fd, std::string path) {
-  struct stat status {};
+  struct stat status{};
   if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || is_mostly_holes(status)) {
     return nullptr;
   }
@@ -86,7 +86,7 @@ bool File::read_headers() {
 }
 
 bool File::has_changed() const {
-  struct stat status {};
+  struct stat status{};
   return fstat(fd_, &status) == 0 && modified_ns_of(status) != modified_ns_;
 }
 

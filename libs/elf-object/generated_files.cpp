@@ -55,7 +55,7 @@ Descriptor open_listing(const phost_host& host, const Locator& locator, const ph
   std::string refusal;
   for (const Place& place : places) {
     Descriptor file = open_regular(place.path, place.root_fd, O_NOFOLLOW);
-    struct stat status {};
+    struct stat status{};
     if (!file || fstat(file.get(), &status) != 0) {
       continue;
     }

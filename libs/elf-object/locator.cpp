@@ -35,7 +35,7 @@ std::unique_ptr<File> own_vdso() {
 }
 
 bool has_checksum(const File& file, uint32_t expected) {
-  std::vector<uint8_t> buffer(size_t{1} << 18);
+  std::vector<uint8_t> buffer(1uz << 18);
   uint32_t checksum = 0;
   for (uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
     const size_t length = std::min<uint64_t>(buffer.size(), file.size() - offset);

@@ -23,7 +23,7 @@ Descriptor open_handle(const std::string& path, int root_fd, int flags) {
 Descriptor open_regular(const std::string& path, int root_fd, int flags) {
   // O_PATH runs no driver's open and waits for no writer, and the file cannot be swapped after it.
   const Descriptor handle = open_handle(path, root_fd, flags);
-  struct stat status {};
+  struct stat status{};
   if (!handle || fstat(handle.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
     return {};
   }

@@ -20,7 +20,7 @@ Dwarf* open_debug_frame(const elf::File& file) {
   for (const elf::Section& section : file.sections()) {
     if (section.name == ".debug_frame" || section.name == ".zdebug_frame") {
       found = true;
-    } else if (section.name.find("debug_") != std::string_view::npos) {
+    } else if (section.name.contains("debug_")) {
       GElf_Shdr hidden = section.header;
       hidden.sh_type = SHT_NOBITS;
       gelf_update_shdr(section.handle, &hidden);

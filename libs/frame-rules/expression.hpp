@@ -15,7 +15,7 @@ struct Operation {
   uint8_t number;  // of a register
   uint64_t operand;
 
-  auto operator<=>(const Operation&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const Operation&) const = default;
 };
 
 using Expression = std::vector<Operation>;

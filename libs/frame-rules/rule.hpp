@@ -20,12 +20,12 @@ struct Rule {
   struct Slot {
     uint8_t number;
     int32_t offset;
-    auto operator<=>(const Slot&) const = default;  // NOLINT(modernize-use-nullptr)
+    auto operator<=>(const Slot&) const = default;
   };
   struct Computed {
     uint8_t number;
     Expression value;
-    auto operator<=>(const Computed&) const = default;  // NOLINT(modernize-use-nullptr)
+    auto operator<=>(const Computed&) const = default;
   };
 
   [[nodiscard]] bool is_known() const { return origin >= eh_frame; }
@@ -34,7 +34,7 @@ struct Rule {
   // Derives the members that the fast path reads.
   void finish();
 
-  auto operator<=>(const Rule&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const Rule&) const = default;
 
   Origin origin = nowhere;
   bool outermost = false;

@@ -17,7 +17,7 @@ void EventBuffer::clear() {
 }
 
 void EventBuffer::take_block(size_t least) {
-  constexpr size_t block_size = size_t{256} << 10;
+  constexpr size_t block_size = 256uz << 10;
   if (blocks_used_ == blocks_.size()) {
     blocks_.emplace_back();
   }

@@ -51,7 +51,7 @@ void add_threads(int32_t pid, std::vector<Thread>& threads) {
 
 std::optional<NamespaceId> inner_pid_namespace() {
   constexpr ino_t first = 0xeffffffc;  // the kernel's PROC_PID_INIT_INO
-  struct stat ours {};
+  struct stat ours{};
   if (::stat("/proc/self/ns/pid", &ours) != 0 || ours.st_ino == first) {
     return std::nullopt;
   }

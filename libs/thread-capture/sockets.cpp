@@ -61,7 +61,7 @@ int option_of(const Descriptor& socket, int name) {
 Descriptor borrow(const Tracee& tracee, int32_t fd, uint64_t inode) {
   const Descriptor process = open_process(tracee.pid());
   Descriptor copy(static_cast<int>(syscall(SYS_pidfd_getfd, process.get(), fd, 0)));
-  struct stat status {};
+  struct stat status{};
   return fstat(copy.get(), &status) == 0 && status.st_ino == inode ? std::move(copy) : Descriptor();
 }
 

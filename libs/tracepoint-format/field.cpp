@@ -23,8 +23,7 @@ bool is_masked_field(const tep_print_arg* argument, std::string_view name) {
 
 // "u8 mac[6]" and "unsigned char[]" are data, though libtraceevent calls them strings.
 bool holds_text(std::string_view type) {
-  return type.find("char") != std::string_view::npos &&
-         type.find("unsigned") == std::string_view::npos;
+  return type.contains("char") && !type.contains("unsigned");
 }
 
 // A probe's array is declared as "s16 sizes[]", with no length to divide its size by.

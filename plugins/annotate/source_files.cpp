@@ -10,7 +10,7 @@ namespace {
 std::vector<std::string> lines_of(const Descriptor& file) {
   constexpr off_t largest = off_t{32} << 20;
   constexpr size_t tab = 8;
-  struct stat status {};
+  struct stat status{};
   if (fstat(file.get(), &status) != 0 || status.st_size > largest) {
     return {};
   }

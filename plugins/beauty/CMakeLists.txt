@@ -1,8 +1,9 @@
 phost_add_plugin(beauty fmt::fmt)
 
-# The declarations are linked in as one text. The sanitized tests embed the same file.
+# The declarations are linked in as one text.
 file(GLOB families CONFIGURE_DEPENDS syscalls/*.decl)
-set(text ${CMAKE_CURRENT_BINARY_DIR}/syscalls.decl)
-add_custom_command(OUTPUT ${text} COMMAND ${CMAKE_COMMAND} -E cat ${families} > ${text} DEPENDS ${families})
-set_source_files_properties(embedded.cpp PROPERTIES
-  OBJECT_DEPENDS ${text} COMPILE_DEFINITIONS DECLARATIONS="${text}")
+add_custom_command(OUTPUT syscalls.decl
+  COMMAND ${CMAKE_COMMAND} -E cat ${families} > syscalls.decl DEPENDS ${families})
+target_sources(beauty PRIVATE declarations.c syscalls.decl)
+set_source_files_properties(declarations.c PROPERTIES
+  COMPILE_OPTIONS --embed-dir=${CMAKE_CURRENT_BINARY_DIR} SKIP_PRECOMPILE_HEADERS ON)

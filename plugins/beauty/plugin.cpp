@@ -2,7 +2,7 @@
 
 #include <phost/cxx/error.hpp>
 
-#include "embedded.hpp"
+#include "declarations.h"
 #include "language/decoder_set.hpp"
 
 namespace phost::beauty {
@@ -11,7 +11,7 @@ namespace {
 phost_status open(const phost_host* /*host*/, const phost_decoder_options* options,
                   phost_decoder_set* out, phost_error* error) {
   return guard(error, [&] {
-    auto* set = new DecoderSet(embedded_declarations(), *options);
+    auto* set = new DecoderSet(beauty_declarations, *options);
     *out = {set->decoders().data(), set->decoders().size(), set};
   });
 }

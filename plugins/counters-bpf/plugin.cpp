@@ -26,8 +26,8 @@ void require_success(int result, const char* attempt) {
 }
 
 uint64_t cgroup_id(const char* folder) {
-  struct statfs system {};
-  struct stat status {};
+  struct statfs system{};
+  struct stat status{};
   if (statfs(folder, &system) != 0 || stat(folder, &status) != 0) {
     throw os_error(std::string("cannot examine ") + folder);
   }

@@ -166,7 +166,7 @@ class Pprof {
     for (const bool programs : {true, false}) {
       for (const auto& [key, object] : objects_) {
         const std::string_view path = key.first;
-        if (programs == (path.starts_with('/') && path.find(".so") == std::string_view::npos)) {
+        if (programs == (path.starts_with('/') && !path.contains(".so"))) {
           add_mapping(key, object);
         }
       }

@@ -78,9 +78,8 @@ class Parser {
 
   [[nodiscard]] size_t word_length() const {
     size_t length = 0;
-    while (length < rest_.size() &&
-           (Poco::Ascii::isAlphaNumeric(rest_[length]) ||
-            std::string_view("_.:@\\").find(rest_[length]) != std::string_view::npos)) {
+    while (length < rest_.size() && (Poco::Ascii::isAlphaNumeric(rest_[length]) ||
+                                     std::string_view("_.:@\\").contains(rest_[length]))) {
       length += rest_[length] == '\\' ? 2 : 1;
     }
     return std::min(length, rest_.size());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <phost/cxx/error.hpp>
+#include <ranges>
 
 namespace phost::metrics {
 namespace {
@@ -86,9 +87,9 @@ Formula::Step Formula::choose(Step condition, Step yes, Step no) {
 void Formula::finish(Step result) {
   result_ = result;
   nodes_[result].needed = true;
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-    if (node->needed && node->operation > Operation::event) {
-      for (const Step operand : node->operands) {
+  for (const Node& node : nodes_ | std::views::reverse) {
+    if (node.needed && node.operation > Operation::event) {
+      for (const Step operand : node.operands) {
         nodes_[operand].needed = true;
       }
     }

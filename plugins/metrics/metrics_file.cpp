@@ -11,7 +11,7 @@
 namespace phost::metrics {
 namespace {
 
-constexpr size_t max_bytes = size_t{16} << 20;
+constexpr size_t max_bytes = 16uz << 20;
 constexpr int max_depth = 32;
 
 Error bad_file(const std::string& cause) {

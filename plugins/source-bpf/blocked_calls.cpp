@@ -79,7 +79,7 @@ void BlockedCalls::find(const phost_source_request& request, int map_fd) {
 // /proc gives no other registers, so a frame that needs one ends the stack, with that reason.
 void BlockedCalls::copy_stack(const tracing::Tracee& thread, uint64_t sp, uint64_t pc,
                               Entry& entry) {
-  constexpr size_t most_bytes = size_t{512} << 10;
+  constexpr size_t most_bytes = 512uz << 10;
   const uint32_t stack_pointer = entry.call.abi->stack_pointer;
   entry.registers = {.pc = pc, .valid = uint64_t{1} << stack_pointer};
   entry.registers.value[stack_pointer] = sp;

@@ -41,7 +41,7 @@ BtfView::BtfView(const char* path) {
   std::string_view bytes;
   try {
     const Descriptor file(open(path, O_RDONLY | O_CLOEXEC));
-    struct stat status {};
+    struct stat status{};
     fstat(file.get(), &status);
     mapped_ = MemoryMap(status.st_size, PROT_READ, MAP_PRIVATE, file.get());
     bytes = as_text({mapped_.data(), mapped_.size()});

@@ -15,7 +15,7 @@ constexpr const char* btf_file = "/sys/kernel/btf/vmlinux";
 struct Field {
   std::string_view structure;
   std::string_view member;
-  uint32_t kernel_fields::*offset;
+  uint32_t kernel_fields::* offset;
   bool required;
 };
 

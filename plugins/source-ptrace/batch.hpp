@@ -51,15 +51,15 @@ class Batch {
 
   [[nodiscard]] std::span<const phost_event* const> events() const { return {events_, count_}; }
   // Whether it should be handed over now, while it still fits in a cache.
-  [[nodiscard]] bool is_large() const { return used_ > size_t{512} << 10; }
+  [[nodiscard]] bool is_large() const { return used_ > 512uz << 10; }
 
   Outcome outcome;
 
  private:
   size_t used_;
   size_t count_;
-  const phost_event* events_[size_t{1} << 18];
-  alignas(8) uint8_t bytes_[size_t{64} << 20];
+  const phost_event* events_[1uz << 18];
+  alignas(8) uint8_t bytes_[64uz << 20];
 };
 
 }  // namespace phost::tracing

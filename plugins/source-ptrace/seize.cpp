@@ -27,9 +27,8 @@ void explain_refusal(const procfs::Thread& thread, int number) {
   const std::string status =
       procfs::read_file("/proc/" + std::to_string(thread.tid) + "/status").value_or("");
   const size_t tracer_at = status.find(tracer_key);
-  if (number == ESRCH || tracer_at == std::string::npos ||
-      status.find("\nState:\tZ") != std::string::npos ||
-      status.find("\nState:\tX") != std::string::npos) {
+  if (number == ESRCH || tracer_at == std::string::npos || status.contains("\nState:\tZ") ||
+      status.contains("\nState:\tX")) {
     return;
   }
   const std::string attempt = "cannot trace process " + std::to_string(thread.pid) + " with ptrace";

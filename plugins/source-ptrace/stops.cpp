@@ -16,7 +16,7 @@ volatile std::sig_atomic_t time_is_up = 0;
 }  // namespace
 
 Stops::Stops() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { time_is_up = 1; };
   sigaction(SIGALRM, &action, nullptr);
   sigset_t alarm;

@@ -46,7 +46,7 @@ std::string Scratch::read(const std::string& name) const {
 Outcome Scratch::run(const std::string& script) const {
   write(".script", script);
   const std::string command = "cd '" + folder_ + "' && HOME=$PWD SOURCE='" + source_path("") +
-                              "' PATH='" + build_path("bin") +
+                              "' GCC32='x86_64-linux-gnu-gcc -m32' PATH='" + build_path("bin") +
                               "':$PATH timeout -k 5 120 bash -o pipefail .script"
                               " </dev/null >.out 2>.err";
   const int status = std::system(command.c_str());

@@ -25,7 +25,8 @@ class Scratch {
   [[nodiscard]] std::string read(const std::string& name) const;
 
   // Runs a bash script with pipefail, for two minutes at most. The built phost is first on PATH,
-  // $SOURCE is the project's root, and $HOME is the folder.
+  // $SOURCE is the project's root, and $HOME is the folder. $GCC32 compiles for i386 with Debian's
+  // own gcc, as the default one may have no 32-bit libraries.
   Outcome run(const std::string& script) const;
   // Its standard output. Throws unless it succeeds.
   std::string output(const std::string& script) const;

@@ -22,7 +22,7 @@ std::map<std::string, Level> levels_of(const Manual& manual) {
     const std::string path = "phost " + entry.name;
     Level& level = levels[path];
     level.options.insert(level.options.end(), entry.options.begin(), entry.options.end());
-    level.takes_workload = entry.usage.find("WORKLOAD") != std::string::npos;
+    level.takes_workload = entry.usage.contains("WORKLOAD");
     const size_t space = path.rfind(' ');
     levels[path.substr(0, space)].subcommands[path.substr(space + 1)] = entry.summary;
     levels["phost"].subcommands.emplace(entry.name.substr(0, entry.name.find(' ')), entry.summary);
@@ -41,7 +41,7 @@ std::string values_of(const ManualOption& option) {
     return "FILE";
   }
   const bool lists_choices =
-      argument.find('|') != std::string::npos &&
+      argument.contains('|') &&
       argument.find_first_not_of("abcdefghijklmnopqrstuvwxyz-|") == std::string::npos;
   return argument == "DIR" || lists_choices ? Poco::replace(argument, "|", " ") : "";
 }

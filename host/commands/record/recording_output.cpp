@@ -10,7 +10,7 @@ namespace phost {
 namespace {
 
 bool standard_output_is_pipe() {
-  struct stat status {};
+  struct stat status{};
   return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 

@@ -45,7 +45,7 @@ std::string json_string(std::string_view text) {
 
 std::string csv_field(std::string_view text, const std::string& separator) {
   std::string field = printable(text);
-  if (field.find(separator) == std::string::npos && field.find('"') == std::string::npos) {
+  if (!field.contains(separator) && !field.contains('"')) {
     return field;
   }
   std::string quoted = "\"";

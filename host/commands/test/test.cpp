@@ -24,7 +24,7 @@ struct NumberedTest {
     if (word.find_first_not_of("0123456789") == std::string::npos) {
       return word == std::to_string(number);
     }
-    return Poco::toLower(title).find(Poco::toLower(word)) != std::string::npos;
+    return Poco::toLower(title).contains(Poco::toLower(word));
   }
   [[nodiscard]] bool matches_any(const Words& words) const {
     return std::ranges::any_of(words, [this](const std::string& word) { return matches(word); });

@@ -56,9 +56,8 @@ void Functions::collect_calls(Dwarf_Die& parent, int depth) {
     const int tag = dwarf_tag(&entry);
     if (tag == DW_TAG_inlined_subroutine) {
       Node* node = &nodes_.emplace_back(Node{entry});
-      for_each_range(entry, split_base_, [&](uint64_t start, uint64_t end) {
-        calls_.push_back({start, end, node});
-      });
+      for_each_range(entry, split_base_,
+                     [&](uint64_t start, uint64_t end) { calls_.push_back({start, end, node}); });
     } else if (is_block(tag) && depth < deepest_entry) {
       collect_calls(entry, depth + 1);
     }

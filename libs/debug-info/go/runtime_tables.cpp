@@ -52,7 +52,7 @@ Bytes bytes_from(const elf::File& file, uint64_t address) {
 const char* text_at(const Reader& table, uint32_t offset) {
   const std::string_view text = as_text(table.at(offset).rest()).substr(0, longest_text);
   const bool starts = offset == 0 || table.at(offset - 1).u8() == 0;
-  return starts && text.find('\0') != std::string_view::npos ? text.data() : nullptr;
+  return starts && text.contains('\0') ? text.data() : nullptr;
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ class Arena {
   }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_{size_t{1} << 16};
+  std::pmr::monotonic_buffer_resource memory_{1uz << 16};
 };
 
 }  // namespace phost::beauty

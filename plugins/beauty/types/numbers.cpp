@@ -1,6 +1,8 @@
 // Numbers, named constants and descriptors.
 #include <linux/limits.h>
 
+#include <bit>
+
 #include "builtins.hpp"
 
 namespace phost::beauty {
@@ -58,7 +60,7 @@ const Type& bit_range(Parser& parser) {
 const Type& network_order(Parser& parser) {
   return changing(parser, [](const Value& value, const Context& context) {
     const bool as_is = context.call.abi->big_endian != 0;
-    return as_is ? value.number : __builtin_bswap64(value.number) >> (64 - 8 * value.width);
+    return as_is ? value.number : std::byteswap(value.number) >> (64 - 8 * value.width);
   });
 }
 

@@ -51,7 +51,7 @@ std::vector<std::string> describe(const Definition& definition, const Event& eve
 std::vector<KeptProbe> select(std::string_view filter, bool of_kernel) {
   procfs::tracefs();
   std::vector<KeptProbe> probes = EventFile::list(of_kernel);
-  const bool has_group = filter.find(':') != std::string_view::npos;
+  const bool has_group = filter.contains(':');
   std::erase_if(probes, [&](const KeptProbe& probe) {
     return PrivateEvent::is_private(probe.group) ||
            !passes(filter, has_group ? probe.group + ":" + probe.name : probe.name);

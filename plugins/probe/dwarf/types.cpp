@@ -1,6 +1,7 @@
 #include "dwarf/types.hpp"
 
 #include <debug-info/dwarf/entries.hpp>
+#include <ranges>
 
 namespace phost::probe {
 
@@ -54,8 +55,8 @@ Type array_of(Dwarf_Die array, bool big_endian) {
   if (std::optional<Dwarf_Die> inner = referent_of(array, DW_AT_type)) {
     dwarf_aggregate_size(&*inner, &size);
   }
-  for (auto length = lengths.rbegin(); length != lengths.rend(); ++length) {
-    size *= *length;
+  for (const auto length : lengths | std::views::reverse) {
+    size *= length;
     element = [=] { return Type{.kind = Type::Kind::array, .size = size, .element = element}; };
   }
   return lengths.empty() ? Type() : element();

@@ -78,7 +78,7 @@ std::vector<std::string> EventFile::add(const Event& event) const {
     // The syntax has no quoting. The kernel looks the path up once, so a descriptor can stand in.
     Descriptor stand_in;
     if (!event.in_kernel &&
-        (probe.anchor.find_first_of(blanks) != npos || probe.anchor.find('#') != npos)) {
+        (probe.anchor.find_first_of(blanks) != npos || probe.anchor.contains('#'))) {
       stand_in = Descriptor(::open(probe.anchor.c_str(), O_PATH | O_CLOEXEC));
       probe.anchor = fmt::format("/proc/self/fd/{}", stand_in.get());
     }

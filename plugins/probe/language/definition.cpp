@@ -204,7 +204,7 @@ std::vector<std::string_view> checked_words(std::string_view text) {
   if (text.size() > longest_definition) {
     throw bad_probe(fmt::format("it is longer than {} bytes", longest_definition));
   }
-  if (text.find('#') != npos) {
+  if (text.contains('#')) {
     throw bad_probe("the kernel takes '#' for the start of a comment");
   }
   std::vector<std::string_view> words = words_of(text);

@@ -50,8 +50,7 @@ std::string as_identifier(std::string_view text, size_t longest) {
 }
 
 bool is_glob(std::string_view text) {
-  return text.find_first_of("*?[") != std::string_view::npos &&
-         text.find("operator") == std::string_view::npos;
+  return text.find_first_of("*?[") != std::string_view::npos && !text.contains("operator");
 }
 
 bool matches(const std::string& glob, const std::string& text) {
@@ -65,7 +64,7 @@ bool passes(std::string_view filter, const std::string& text) {
     for (std::string_view terms = procfs::take_until(filter, '|'); !terms.empty() && any;) {
       std::string_view term = procfs::take_until(terms, '&');
       const size_t start = std::min(term.find_first_not_of("! "), term.size());
-      const bool negated = term.substr(0, start).find('!') != std::string_view::npos;
+      const bool negated = term.substr(0, start).contains('!');
       term.remove_prefix(start);
       any = matches(std::string(term.substr(0, term.find_last_not_of(' ') + 1)), text) != negated;
     }

@@ -23,7 +23,7 @@ std::string readable(const SymbolTable::Entry& symbol) {
 }
 
 std::string without_blanks(std::string text) {
-  std::erase_if(text, [](char letter) { return blanks.find(letter) != std::string_view::npos; });
+  std::erase_if(text, [](char letter) { return blanks.contains(letter); });
   return text;
 }
 
@@ -210,7 +210,7 @@ void ElfSubject::require_instruction_at(uint64_t address) {
 }
 
 ElfSubject::Spots ElfSubject::at_offset(const Point& point, bool for_variables) {
-  Spots spots = point.function.empty() ? Spots{{fmt::format("abs_{:x}", point.offset), 0}}
+  Spots spots = point.function.empty() ? Spots(1, {fmt::format("abs_{:x}", point.offset), 0})
                                        : entries(point, for_variables || point.needs_source());
   if (point.at_return || point.offset != 0) {
     const size_t inlined = std::erase_if(

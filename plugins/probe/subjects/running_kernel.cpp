@@ -106,7 +106,7 @@ std::vector<Site> RunningKernel::sites(const Point& point, bool /*for_variables*
     const bool named =
         glob ? matches(point.function, std::string(name))
              : name.starts_with(point.function) && source_name(name) == point.function;
-    if (named && !glob && name.find(".part.") != std::string_view::npos) {
+    if (named && !glob && name.contains(".part.")) {
       context_.note(
           fmt::format("the compiler has split {}, so the probe misses the callers that inlined its "
                       "head; the kernel's debug package would show them",

@@ -18,7 +18,7 @@ std::vector<std::string> read_source(const std::string& path, const char* folder
     file = elf::open_regular(fmt::format("{}/{}", folder, tail));
   }
   file = file ? std::move(file) : elf::open_regular(path);
-  struct stat status {};
+  struct stat status{};
   const bool fits = file && ::fstat(file.get(), &status) == 0 && status.st_size <= largest;
   std::string text(fits ? status.st_size : 0, '\0');
   if (!fits || !elf::read_at(file.get(), 0, text.data(), text.size())) {

@@ -34,8 +34,8 @@ std::unique_ptr<elf::File> find_debug_kernel(const Context& context) {
 }
 
 std::unique_ptr<elf::File> open_named_kernel(const std::string& path, bool must_be_running) {
-  std::unique_ptr<elf::File> file = std::move(
-      symbols::find_object(path.find('/') == std::string::npos ? "./" + path : path, nullptr)[0]);
+  std::unique_ptr<elf::File> file =
+      std::move(symbols::find_object(!path.contains('/') ? "./" + path : path, nullptr)[0]);
   if (must_be_running &&
       !elf::same_build(file->build_id(), elf::running_build_id(elf::kernel_path))) {
     throw bad_probe(path + " is not the running kernel, as its build-id differs",

@@ -62,10 +62,10 @@ constexpr uint32_t count = 256;
 // docs/limits.md states each of these.
 namespace limit {
 constexpr size_t events = 65536;
-constexpr size_t ids = size_t{4} << 20;
-constexpr size_t header_bytes = size_t{256} << 20;
-constexpr size_t expanded_bytes = size_t{256} << 20;  // of one compressed record
-constexpr size_t extension_bytes = size_t{64} << 20;  // of one event
+constexpr size_t ids = 4uz << 20;
+constexpr size_t header_bytes = 256uz << 20;
+constexpr size_t expanded_bytes = 256uz << 20;  // of one compressed record
+constexpr size_t extension_bytes = 64uz << 20;  // of one event
 }  // namespace limit
 
 }  // namespace phost::file

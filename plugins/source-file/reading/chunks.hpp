@@ -9,7 +9,7 @@
 namespace phost::file {
 
 struct Chunk {
-  static constexpr size_t size = size_t{512} << 10;
+  static constexpr size_t size = 512uz << 10;
   uint8_t* bytes;
   size_t holders = 0;
 };

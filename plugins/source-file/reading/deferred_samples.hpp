@@ -33,7 +33,7 @@ class DeferredSamples {
   }
 
   [[nodiscard]] bool empty() const { return threads_.empty(); }
-  [[nodiscard]] bool is_full() const { return bytes_ > size_t{64} << 20; }
+  [[nodiscard]] bool is_full() const { return bytes_ > 64uz << 20; }
   [[nodiscard]] int32_t any_thread() const { return threads_.begin()->first; }
 
  private:

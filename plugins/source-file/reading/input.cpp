@@ -15,7 +15,7 @@ Input::Input(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
       fd_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                       : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY)) {
-  struct stat status {};
+  struct stat status{};
   if (!fd_ || fstat(fd_.get(), &status) != 0) {
     const int number = errno;
     throw os_error(

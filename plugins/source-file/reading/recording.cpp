@@ -66,8 +66,8 @@ Recording::Recording(const phost_host& host, const std::string& path)
 
 // Names can come after the first mappings, so those are put aside.
 void Recording::read_pipe_header() {
-  constexpr size_t most_records = size_t{1} << 16;
-  constexpr size_t most_bytes = size_t{32} << 20;
+  constexpr size_t most_records = 1uz << 16;
+  constexpr size_t most_bytes = 32uz << 20;
   Record record{};
   while (early_.size() < most_records && pool_.bytes_held() < most_bytes &&
          reader_.next(record, -1) == RecordReader::Outcome::record) {

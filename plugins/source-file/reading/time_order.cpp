@@ -7,8 +7,8 @@ namespace {
 
 // Past these, the older half of what waits is let go. Old versions of perf, and `perf inject`,
 // write no rounds.
-constexpr size_t window_without_rounds = size_t{64} << 20;
-constexpr size_t window_with_rounds = size_t{1} << 30;
+constexpr size_t window_without_rounds = 64uz << 20;
+constexpr size_t window_with_rounds = 1uz << 30;
 
 }  // namespace
 

@@ -38,7 +38,7 @@ void copy_bytes(uint64_t size, const auto& read, const fs::path& to) {
     throw Error(PHOST_BAD_INPUT, "it is larger than 4 GiB");
   }
   const Descriptor copy = create_private(to);
-  std::vector<uint8_t> buffer(size_t{1} << 18);
+  std::vector<uint8_t> buffer(1uz << 18);
   for (uint64_t offset = 0; offset < size; offset += buffer.size()) {
     const std::span part(buffer.data(), std::min<uint64_t>(buffer.size(), size - offset));
     if (!read(offset, part)) {
@@ -50,15 +50,15 @@ void copy_bytes(uint64_t size, const auto& read, const fs::path& to) {
 
 // A link would keep a set-user-id program usable after its package has replaced it.
 bool link_file(const elf::File& file, const fs::path& to) {
-  struct stat status {};
+  struct stat status{};
   return fstat(file.fd(), &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)) == 0 &&
          linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", file.fd()).c_str(), AT_FDCWD, to.c_str(),
                 AT_SYMLINK_FOLLOW) == 0;
 }
 
 bool is_at_its_path(const elf::File& file) {
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   return fstat(file.fd(), &opened) == 0 && stat(file.path().c_str(), &named) == 0 &&
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
@@ -95,7 +95,7 @@ fs::path BuildIdCache::folder_of(std::string_view path, const phost_build_id& id
 // Under `sudo -E`, another user could steer root's writes with links in their own cache.
 void BuildIdCache::require_own_root() const {
   mkdir(root_.c_str(), 0700);
-  struct stat status {};
+  struct stat status{};
   if (lstat(root_.c_str(), &status) != 0) {
     throw os_error("cannot make " + root_.string());
   }
@@ -168,7 +168,7 @@ void BuildIdCache::keep_listing(const Descriptor& file, const fs::path& to,
   require_own_root();
   mkdir(to.parent_path().c_str(), 0700);
   unlink(to.c_str());
-  struct stat status {};
+  struct stat status{};
   fstat(file.get(), &status);
   const auto read = [&](uint64_t at, std::span<uint8_t> part) {
     return elf::read_at(file.get(), at, part.data(), part.size());

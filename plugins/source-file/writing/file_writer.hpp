@@ -35,7 +35,7 @@ class FileWriter {
   void finish();
 
  private:
-  static constexpr size_t round_size = size_t{256} << 10;
+  static constexpr size_t round_size = 256uz << 10;
 
   void start_pipe();
   void start_file();

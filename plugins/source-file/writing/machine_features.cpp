@@ -81,7 +81,7 @@ std::string branch_capacity_feature(std::string_view capacity) {
 void add_machine_features(Header& header, const char* const* command_line) {
   utsname system{};
   uname(&system);
-  struct sysinfo memory {};
+  struct sysinfo memory{};
   sysinfo(&memory);
 
   std::map<uint32_t, std::string>& features = header.features;

@@ -21,7 +21,7 @@ Output::Output(const std::string& path) : name_(path == "-" ? "standard output" 
 
 void Output::create(const std::string& path) {
   constexpr mode_t private_mode = 0600;
-  struct stat status {};
+  struct stat status{};
   const bool exists = lstat(path.c_str(), &status) == 0;
   const bool replaced = exists && S_ISREG(status.st_mode);
   if (replaced && (status.st_size == 0 ? unlink(path.c_str())

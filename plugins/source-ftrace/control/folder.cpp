@@ -70,12 +70,12 @@ std::optional<std::string> Folder::get(const std::string& control) const {
   if ((value.starts_with('#') && value.ends_with('#')) || value == "no pid") {
     return "";
   }
-  if (control == "trace_clock" && value.find('[') != std::string::npos) {
+  if (control == "trace_clock" && value.contains('[')) {
     return between(value, "[", ']');
   }
   // A buffer that has not been used yet says "7 (expanded: 1408)".
   constexpr std::string_view expanded = "(expanded: ";
-  return value.find(expanded) != std::string::npos ? between(value, expanded, ')') : value;
+  return value.contains(expanded) ? between(value, expanded, ')') : value;
 }
 
 void Folder::set(const std::string& control, const std::string& value) const {
@@ -95,8 +95,7 @@ void Folder::set(const std::string& control, const std::string& value) const {
 }
 
 bool Folder::offers(const std::string& tracer) const {
-  return (" " + get("available_tracers").value_or("") + " ").find(" " + tracer + " ") !=
-         std::string::npos;
+  return (" " + get("available_tracers").value_or("") + " ").contains(" " + tracer + " ");
 }
 
 bool Folder::try_lock() const { return ::flock(fd(), LOCK_EX | LOCK_NB) == 0; }

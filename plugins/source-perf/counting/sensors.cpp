@@ -37,7 +37,7 @@ std::string event_name(std::string text) {
   for (char& letter : text) {
     if (letter >= 'A' && letter <= 'Z') {
       letter += 'a' - 'A';
-    } else if (std::string_view(" \t:,/{}='").find(letter) != std::string_view::npos) {
+    } else if (std::string_view(" \t:,/{}='").contains(letter)) {
       letter = '_';
     }
   }

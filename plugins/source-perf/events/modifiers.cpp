@@ -22,7 +22,7 @@ void apply_modifiers(std::string_view letters, bool leads, EventType& type) {
     throw bad_event(fmt::format("'{}' is not a modifier", letters[odd]),
                     fmt::format("the modifiers are the letters {}", known));
   }
-  const auto has = [&](char letter) { return letters.find(letter) != std::string_view::npos; };
+  const auto has = [&](char letter) { return letters.contains(letter); };
   perf_event_attr& attr = type.attributes;
   type.chose_privilege = has('u') || has('k') || has('h');
   attr.exclude_user = type.chose_privilege && !has('u');

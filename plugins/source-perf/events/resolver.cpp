@@ -125,8 +125,8 @@ EventTypes Resolver::select_traced(EventText& event, const char* program) {
   const bool is_probe = ProbeFinder::names_probe(event.name);
   if (const size_t last = pattern.name.rfind(':');
       last != std::string::npos && last > 0 && pattern.name[last - 1] != ':' &&
-      (!is_probe || (are_modifiers(pattern.name.substr(last + 1)) &&
-                     pattern.name.find(' ') == std::string::npos))) {
+      (!is_probe ||
+       (are_modifiers(pattern.name.substr(last + 1)) && !pattern.name.contains(' ')))) {
     event.modifiers += pattern.name.substr(last + 1);
     pattern.name.resize(last);
   }
@@ -156,7 +156,7 @@ EventTypes Resolver::select_traced(EventText& event, const char* program) {
 
 EventTypes Resolver::select(EventText& event, const char* program) {
   // Only a probe's definition has a '=' outside its terms.
-  if (!ProbeFinder::names_probe(event.name) && event.name.find('=') != std::string::npos) {
+  if (!ProbeFinder::names_probe(event.name) && event.name.contains('=')) {
     event.name.insert(0, "probe:");
   }
   const size_t colon = event.name.find(':');

@@ -18,7 +18,7 @@ std::string_view trimmed(std::string_view text) {
 // Removes and returns the text before the first of `stops` that is not in single quotes.
 std::string_view take_before(std::string_view& text, std::string_view stops, size_t from = 0) {
   size_t end = from;
-  for (bool quoted = false; end < text.size() && (quoted || stops.find(text[end]) == npos); ++end) {
+  for (bool quoted = false; end < text.size() && (quoted || !stops.contains(text[end])); ++end) {
     quoted ^= text[end] == '\'';
   }
   const std::string_view taken = text.substr(0, end);

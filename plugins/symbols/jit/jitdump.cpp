@@ -31,7 +31,7 @@ bool Jitdump::read_header() {
 }
 
 void Jitdump::update(Names& names) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(file_.get(), &status) != 0 || (consumed_ == 0 && !read_header())) {
     return;
   }

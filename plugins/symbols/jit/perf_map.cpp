@@ -31,7 +31,7 @@ std::optional<uint64_t> take_number(std::string_view& line) {
 }  // namespace
 
 bool PerfMap::update(Names& names) {
-  struct stat status {};
+  struct stat status{};
   fstat(file_.get(), &status);
   const uint64_t size = std::min<uint64_t>(status.st_size, largest_map);
   const timespec before = std::exchange(modified_, status.st_mtim);

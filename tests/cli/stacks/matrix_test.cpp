@@ -68,7 +68,7 @@ TEST_CASE("musl, which has neither CFI nor frame pointers") {
 TEST_CASE("32-bit x86") {
   SKIP_UNLESS(can_trace() && is_x86_64(), "needs root on x86-64");
   const Scratch scratch;
-  compile(scratch, "gcc -m32", "shapes.c");
+  compile(scratch, "$GCC32", "shapes.c");
   // Whether the frame below the vdso is guessed depends on phost having copied it in time.
   CHECK(
       stacks_of(scratch,
@@ -196,7 +196,7 @@ TEST_CASE("Go's stacks go on past a switch to the system stack, and only they ar
   const Lines stacks = stacks_of(scratch, "phost --plugin source-" + source + R"( trace -g -m 512K \
       -e mmap --format json -o all ./program && jq -c 'select(.args.len >= 200e6)' all >out)");
   CHECK(std::ranges::any_of(stacks, [](const std::string& stack) {
-    return stack.find(" runtime.systemstack.abi0 ?") != std::string::npos &&
+    return stack.contains(" runtime.systemstack.abi0 ?") &&
            stack.ends_with(" main.grow main.main runtime.main runtime.goexit.abi0: complete");
   }));
 }

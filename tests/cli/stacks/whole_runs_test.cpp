@@ -74,7 +74,7 @@ TEST_CASE("samples in the vdso, the PLT and prologues have their true callers") 
     if (stack.starts_with("vdso*")) {
       stack.erase(4, stack.find(' ') - 4);
     }
-    if (stack.find("spin") != std::string::npos || stack.find("leaf") != std::string::npos) {
+    if (stack.contains("spin") || stack.contains("leaf")) {
       const std::string top = stack.substr(0, stack.find(bottom));
       REQUIRE(allowed.contains(top));
       seen.insert(top);

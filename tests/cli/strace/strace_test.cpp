@@ -67,7 +67,7 @@ constexpr Program programs[] = {
 
 bool has_any(const std::string& line, const std::vector<std::string>& parts) {
   return std::any_of(parts.begin(), parts.end(),
-                     [&](const std::string& part) { return line.find(part) != std::string::npos; });
+                     [&](const std::string& part) { return line.contains(part); });
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ TEST_CASE("99% of the lines for real programs are strace's") {
     git -C tree -c user.name=test -c user.email=test@localhost commit -qm first
     tar cf tree.tar tree
     gcc -o threads "$SOURCE/tests/cli/strace/programs/threads.c"
-    gcc -m32 -o threads32 "$SOURCE/tests/cli/strace/programs/threads.c")");
+    $GCC32 -o threads32 "$SOURCE/tests/cli/strace/programs/threads.c")");
 
   size_t lines = 0;
   size_t different = 0;
@@ -107,24 +107,25 @@ TEST_CASE("rarer calls with real structures print as strace prints them") {
   SKIP_UNLESS(have_program("strace"), "strace is the reference");
   struct Run {
     const char* program;
-    const char* compiler_option;
+    const char* compiler;
     const char* trace_option;
     std::vector<std::string> known;  // parts of the lines that docs/decoding.md says differ
   };
   const Run run = GENERATE(values<Run>({
-      {"files", "", ""},
-      {"sockets", "", ""},
-      {"processes", "", ""},
-      {"files", "-m32", "", {"FS_IOC32_GETFLAGS"}},
-      {"sockets", "-m32", "", {"}, 12) = 32", "MSG_DONTWAIT) = 36", "SO_PEERCRED", "SO_LINGER"}},
-      {"processes", "-m32", "", {"ipc(", "msgsnd(", "semtimedop(", "shmget("}},
-      {"files", "", "-v", {"TCGETS"}},
-      {"processes", "", "-v"},
+      {"files", "gcc", ""},
+      {"sockets", "gcc", ""},
+      {"processes", "gcc", ""},
+      {"files", "$GCC32", "", {"FS_IOC32_GETFLAGS"}},
+      {"sockets", "$GCC32", "", {"}, 12) = 32", "MSG_DONTWAIT) = 36", "SO_PEERCRED", "SO_LINGER"}},
+      {"processes", "$GCC32", "", {"ipc(", "msgsnd(", "semtimedop(", "shmget("}},
+      {"files", "gcc", "-v", {"TCGETS"}},
+      {"processes", "gcc", "-v"},
   }));
-  INFO(run.program << ' ' << run.compiler_option << run.trace_option);
+  INFO(run.program << ' ' << run.compiler << ' ' << run.trace_option);
   const Scratch scratch;
-  scratch.output(std::string("gcc -w -D_GNU_SOURCE -o program ") + run.compiler_option +
-                 " \"$SOURCE/tests/cli/strace/programs/" + run.program + ".c\"");
+  scratch.output(std::string(run.compiler) +
+                 " -w -D_GNU_SOURCE -o program \"$SOURCE/tests/cli/strace/programs/" + run.program +
+                 ".c\"");
   Comparison comparison = compare(scratch, "../program", run.trace_option);
   CHECK(comparison.lines > 100);
   std::vector<std::string> known = run.known;

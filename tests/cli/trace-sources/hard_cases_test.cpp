@@ -81,12 +81,12 @@ TEST_CASE("a process in a nested PID namespace has the id that phost's user sees
 
 TEST_CASE("each call gets the names and layouts of its own ABI") {
   FOR_EACH_SOURCE
-  SKIP_UNLESS(session.run("echo 'int main() {}' | cc -m32 -xc - && ./a.out").status == 0,
+  SKIP_UNLESS(session.run("echo 'int main() {}' | $GCC32 -xc - && ./a.out").status == 0,
               "cannot build and run i386 programs");
   CHECK(session(R"(json -e getpid,writev scenes both-abis
                    query 'map([.name, .errno // .ret == .pid])')") ==
         R"([["getpid",true],["writev","EBADF"]])");
-  CHECK(session(R"(cc -m32 -o writes "$SOURCE/tests/cli/trace-sources/programs/writes.c"
+  CHECK(session(R"($GCC32 -o writes "$SOURCE/tests/cli/trace-sources/programs/writes.c"
       json -g -e writev,mmap2 ./writes
       query 'map(select(.name == "writev"))[0] | [.args.vec[].iov_base, .ret, .stack_end]'
       query 'map(select(.name == "mmap2").ret > 0) | unique')") ==

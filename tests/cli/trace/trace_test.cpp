@@ -126,8 +126,8 @@ TEST_CASE("a call that was blocked before phost attached shows too, with its sta
     until grep -q __libc_start_main trace; do sleep 0.02; done
     printf hi >&3; wait; cat trace)"));
   CHECK_THAT(lines.front(), Matches(R"(.* read\(fd: 0<.*/pipe>, buf: 0x\w+, count: 2\) \.\.\.)"));
-  CHECK(std::ranges::any_of(
-      lines, [](const std::string& line) { return line.find(" read (/") != std::string::npos; }));
+  CHECK(std::ranges::any_of(lines,
+                            [](const std::string& line) { return line.contains(" read (/"); }));
   CHECK_THAT(lines.back(), Matches(R"(.*\[continued\]: read\(buf: "hi"\) += 2)"));
 }
 
@@ -194,9 +194,9 @@ TEST_CASE("a replay prints what the live trace did") {
 TEST_CASE("colour is for a terminal without NO_COLOR") {
   const auto has_colour = [](const std::string& environment, const std::string& options) {
     return Scratch()
-               .output("TERM=xterm " + environment + " script -qec 'phost trace -e brk " + options +
-                       " true' /dev/null; cat trace || true")
-               .find('\x1b') != std::string::npos;
+        .output("TERM=xterm " + environment + " script -qec 'phost trace -e brk " + options +
+                " true' /dev/null; cat trace || true")
+        .contains('\x1b');
   };
   CHECK(has_colour("NO_COLOR=", ""));
   CHECK_FALSE(has_colour("NO_COLOR=1", ""));

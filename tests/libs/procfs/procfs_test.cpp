@@ -35,7 +35,7 @@ TEST_CASE("executable mappings have their file, offset and inode") {
   const MemoryMap data(page, PROT_READ, MAP_PRIVATE, file.get());
   const MemoryMap generated(page, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
                             -1);
-  struct stat status {};
+  struct stat status{};
   fstat(file.get(), &status);
 
   const procfs::Mappings mappings = procfs::read_mappings(getpid());

@@ -332,7 +332,7 @@ TEST_CASE("public recordings give their listed samples, and survive corruption")
     const Replay result = replay(folder + name);
     CAPTURE(result.error);
     CHECK(result.error.empty());
-    CHECK(result.samples == records * (row.find("two events each") != std::string::npos ? 2 : 1));
+    CHECK(result.samples == records * (row.contains("two events each") ? 2 : 1));
     CHECK(result.in_order);
     corrupt(scratch.output(fmt::format("cat '{}{}'", folder, name)), 6);
   }

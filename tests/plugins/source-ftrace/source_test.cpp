@@ -87,7 +87,7 @@ class Tracefs : public Scratch {
 };
 
 bool has_host_pids() {
-  struct stat space {};
+  struct stat space{};
   return stat("/proc/self/ns/pid", &space) == 0 && space.st_ino == 0xEFFFFFFC;
 }
 

@@ -131,7 +131,7 @@ class Session {
 };
 
 size_t mappings_of_subject(const Session& session) {
-  struct stat file {};
+  struct stat file{};
   stat(subject_path().c_str(), &file);
   return std::ranges::count_if(session.of(PHOST_EVENT_MAPPING), [&](const Seen& event) {
     return event.bytes == subject_path() && event.mapped.inode == file.st_ino;

@@ -164,7 +164,7 @@ TEST_CASE("a stack is whole, and the mappings before it place its program counte
   Processes model(false);
   int stacks = 0;
   for (const OwnedEvent& event : trace({.feeds = PHOST_FEED_SYSCALLS | PHOST_FEED_MAPPINGS,
-                                 .stack_needs = PHOST_NEED_REGISTERS | PHOST_NEED_MEMORY},
+                                        .stack_needs = PHOST_NEED_REGISTERS | PHOST_NEED_MEMORY},
                                        scene(Scratch(), {"stack"}))) {
     model.apply(*event);
     if (event->stack != nullptr) {

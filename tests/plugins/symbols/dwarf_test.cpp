@@ -50,7 +50,7 @@ constexpr Form forms[] = {
     {"gcc, DWARF 4, not PIE", "nested g++ -gdwarf-4 -no-pie"},
     {"gcc, DWARF 3", "nested g++ -gdwarf-3"},
     {"gcc, 64-bit DWARF", "nested g++ -g -gdwarf64"},
-    {"gcc, 32-bit code", "nested gcc -g -m32 -gz"},
+    {"gcc, 32-bit code", "nested $GCC32 -g -gz"},
     {"clang, DWARF 5", "nested clang++ -g -ffunction-sections -fuse-ld=lld"},
     {"clang, DWARF 4", "nested clang++ -gdwarf-4"},
     {"gcc and clang together",
@@ -170,7 +170,7 @@ TEST_CASE("a corrupt file costs its own frames only") {
       GENERATE("nested g++ -g", "nested clang++ -g", "nested g++ -g -gz",
                "nested clang++ -g -gsplit-dwarf; llvm-dwp -o a.dwp *.dwo; rm *.dwo");
   namer.output(builders + build + "; cp a good; [ ! -e a.dwp ] || cp a.dwp good.dwp");
-  const std::string victim = build.find("dwp") != std::string::npos ? "a.dwp" : "a";
+  const std::string victim = build.contains("dwp") ? "a.dwp" : "a";
   const std::string intact = namer.read(victim);
   const uint64_t mark = namer.offset_of("a", namer.address_of("a", "second_mark"));
   const uint32_t detail = PHOST_RESOLVE_INLINES | PHOST_RESOLVE_LINES;

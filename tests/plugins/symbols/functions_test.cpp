@@ -113,16 +113,18 @@ TEST_CASE("mangled names read as perf prints them") {
 }
 
 TEST_CASE("PLT stubs are named after the function that the call is for") {
-  const std::string flags =
-      GENERATE("", "-no-pie", "-Wl,-z,now", "-fcf-protection -Wl,-z,ibtplt", "-fuse-ld=gold",
-               "-fuse-ld=lld", "-fuse-ld=mold", "-m32", "-m32 -fno-pie -no-pie");
-  INFO(flags);
+  const std::string compiler =
+      GENERATE("gcc", "gcc -no-pie", "gcc -Wl,-z,now", "gcc -fcf-protection -Wl,-z,ibtplt",
+               "gcc -fuse-ld=gold", "gcc -fuse-ld=lld", "gcc -fuse-ld=mold", "$GCC32",
+               "$GCC32 -fno-pie -no-pie");
+  INFO(compiler);
   Namer namer;
   // hidden_work's last call is the one to puts.
-  const uint64_t stub = std::stoull(namer.output(builders + "kinds a " + flags + R"sh(
+  const uint64_t stub =
+      std::stoull(namer.output(builders + "COMPILER=\"" + compiler + R"sh(" kinds a
     objdump --disassemble=hidden_work --no-show-raw-insn a | awk '/call/ { t = $3 } END { print t }'
     )sh"),
-                                    nullptr, 16);
+                  nullptr, 16);
   const uint64_t offset = namer.offset_of("a", stub) + 4;
   const phost_location location = namer.locations({offset, offset, &namer.object("a")})[0];
   REQUIRE(location.symbol != nullptr);
@@ -157,7 +159,7 @@ TEST_CASE("a short name finds the program, or a library that it loads") {
 
 TEST_CASE("libc is the one that the program would load") {
   Namer namer;
-  namer.output(builders + "kinds a; kinds a32 -m32; echo '#!/bin/sh' >script");
+  namer.output(builders + "kinds a; COMPILER=$GCC32 kinds a32; echo '#!/bin/sh' >script");
   // An IFUNC's site is the code that this processor gets.
   for (const char* function : {"inet_pton", "strlen"}) {
     const auto [path, offset] = loaded_place(namer, function);

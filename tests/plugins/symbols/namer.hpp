@@ -49,7 +49,7 @@ class Namer : public Scratch {
 };
 
 // Shell functions: `nested COMPILER FLAGS...` builds programs/nested.cpp as ./a, and
-// `kinds OUTPUT FLAGS...` builds programs/kinds.c.
+// `kinds OUTPUT FLAGS...` builds programs/kinds.c, with $COMPILER if that is set.
 inline const std::string builders = R"sh(set -e
 programs=$SOURCE/tests/plugins/symbols/programs
 nested() {
@@ -57,7 +57,7 @@ nested() {
   "$@" -O2 -fno-exceptions -c "$programs/nested.cpp" -o second.o -DSECOND
   "$@" -O2 -Wno-unused-command-line-argument first.o second.o -o a
 }
-kinds() { gcc -O1 "$programs/kinds.c" -o "$@"; }
+kinds() { ${COMPILER:-gcc} -O1 "$programs/kinds.c" -o "$@"; }
 )sh";
 
 // What chain() gives for "second_mark" in that ./a.

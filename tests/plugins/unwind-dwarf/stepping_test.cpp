@@ -28,18 +28,18 @@ TEST_CASE("both engines give the true stack at every instruction") {
       {"gcc -O2", false},
       {"clang -O2 -fno-omit-frame-pointer -no-pie", false},
       {"gcc -O0 -static", true},  // its PLT has no CFI
-      {"gcc -O2 -m32", true},     // nor have some of its thunks
+      {"$GCC32 -O2", true},       // nor have some of its thunks
       {"gcc -O2 -g -gz -fno-asynchronous-unwind-tables", false},
       {"gcc -O2 -fuse-ld=lld", true},
       {"gcc -O2 -fuse-ld=mold", true},
       {"gcc -O2 -s -fno-asynchronous-unwind-tables", true},
       {"clang -O2 -s -fno-asynchronous-unwind-tables", true},
-      {"gcc -O2 -m32 -s -fno-asynchronous-unwind-tables -DOWN_CODE_ONLY", true},
+      {"$GCC32 -O2 -s -fno-asynchronous-unwind-tables -DOWN_CODE_ONLY", true},
       {"musl-gcc -O2 -s -static", true},
   }));
   INFO(compiler);
   const Scratch scratch;
-  const bool narrow = compiler.find("-m32") != std::string::npos;
+  const bool narrow = compiler.starts_with("$GCC32");
   Stepper stepper(build(scratch, compiler), narrow ? *native_abi().compat : native_abi());
   const Unwinder libdw("dwarf");
   const Unwinder libunwind("dwarf", "libunwind");
@@ -66,14 +66,14 @@ TEST_CASE("both engines give the true stack at every instruction") {
     REQUIRE(libunwind.unwind(stepper.snapshot()) == stack);
   }
   CHECK(steps > 100);
-  CHECK(short_stacks <= (compiler.find("-s -fno") != std::string::npos ? 8 : 0));
+  CHECK(short_stacks <= (compiler.contains("-s -fno") ? 8 : 0));
 }
 
 TEST_CASE("stacks are complete from the dynamic loader's first instruction on") {
   SKIP_UNLESS(is_x86_64(), "the stepper knows x86 calls only");
   const bool narrow = GENERATE(false, true);
   const Scratch scratch;
-  Stepper stepper(build(scratch, narrow ? "gcc -m32" : "gcc"),
+  Stepper stepper(build(scratch, narrow ? "$GCC32" : "gcc"),
                   narrow ? *native_abi().compat : native_abi());
   const Unwinder libdw("dwarf");
   for (int steps = 0; steps < 1500; ++steps, stepper.step()) {

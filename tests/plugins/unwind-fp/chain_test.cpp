@@ -32,15 +32,15 @@ Snapshot sample_of(const Stepper& stepper, phost_stack_request request) {
 
 TEST_CASE("no caller is passed over at any instruction") {
   SKIP_UNLESS(native_abi().name == std::string("x86_64"), "the stepper knows x86 calls only");
-  const std::string compiler = GENERATE("gcc -O2", "clang -O2", "gcc -O0 -m32",
-                                        "gcc -O2 -s -fno-asynchronous-unwind-tables");
+  const std::string compiler =
+      GENERATE("gcc -O2", "clang -O2", "$GCC32 -O0", "gcc -O2 -s -fno-asynchronous-unwind-tables");
   INFO(compiler);
   const Scratch scratch;
   scratch.output(compiler +
                  " -fno-omit-frame-pointer -DOWN_CODE_ONLY -o program"
                  " $SOURCE/tests/plugins/unwind-dwarf/programs/stepped.c");
   Stepper stepper(scratch.path("program"),
-                  compiler.ends_with("-m32") ? *native_abi().compat : native_abi());
+                  compiler.starts_with("$GCC32") ? *native_abi().compat : native_abi());
   const Unwinder unwinder("fp");
   stepper.run_to_breakpoint();
   const uint64_t mains_caller = sample_of(stepper, unwinder.request()).chain.at(1);

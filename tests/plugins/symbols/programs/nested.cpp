@@ -51,9 +51,8 @@ ALWAYS_INLINE int middle(int count) {
 }
 
 __attribute__((noinline, used)) int outer(int count) {
-  const auto report = [count](int value) __attribute__((noinline)) {
-    consume(shared::sum(value + count));
-  };
+  const auto report = [count](int value)
+                          __attribute__((noinline)) { consume(shared::sum(value + count)); };
 #line 303
   report(middle(count));
   return shared::sum(count + 1);

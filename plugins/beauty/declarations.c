@@ -1,0 +1,5 @@
+#include "declarations.h"
+
+const char beauty_declarations[] = {
+#embed "syscalls.decl"
+    , 0};
