@@ -25,7 +25,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${PHOST_WERROR})
 set(CMAKE_LINK_WARNING_AS_ERROR ${PHOST_WERROR})
 # Members that an initializer leaves out are zero, which is the ABI's default.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-add_link_options(LINKER:--as-needed)
+add_link_options(LINKER:--as-needed,--build-id)
 # Whatever the umask: as root, phost refuses plugins in a folder that a group can write.
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -38,9 +38,9 @@ const phost_object* Objects::mapped(const phost_event& event) {
   const uint32_t kind = kind_of(event, path);
   // The 32-bit and 64-bit vdsos share a name, and differ in where they are mapped.
   const bool is_low_vdso = kind == PHOST_OBJECT_VDSO && mapped.start <= UINT32_MAX;
-  const Object*& known =
-      by_identity_[fmt::format("{} {} {} {} {}", mapped.device, mapped.inode, is_low_vdso,
-                               as_text({mapped.build_id.bytes, mapped.build_id.length}), path)];
+  const Object*& known = by_identity_[fmt::format(
+      "{} {} {} {} {} {}", mapped.device, mapped.inode, mapped.fingerprint, is_low_vdso,
+      as_text({mapped.build_id.bytes, mapped.build_id.length}), path)];
 
   if (live_ && kind == PHOST_OBJECT_VDSO) {
     files_.root_of(event.pid);  // each exec maps one, so every container in use becomes known
@@ -60,6 +60,7 @@ const phost_object* Objects::mapped(const phost_event& event) {
   }
   Object& object = add(kind, path);
   object.build_id = mapped.build_id;
+  object.fingerprint = mapped.fingerprint;
   if (kind == PHOST_OBJECT_KERNEL) {
     // In place of an offset, the kernel's own mapping holds the address of the symbol in its name.
     object.load_address = path.starts_with("[kernel.kallsyms]") ? mapped.offset : mapped.start;

@@ -1,7 +1,6 @@
 #include "locator.hpp"
 
 #include <elfutils/libdwelf.h>
-#include <libdeflate.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -10,6 +9,7 @@
 #include <phost/cxx/plugin.hpp>
 
 #include "build_id.hpp"
+#include "fingerprint.hpp"
 #include "regular_file.hpp"
 
 namespace phost::elf {
@@ -20,7 +20,7 @@ std::unique_ptr<File> open_path(const std::string& path, int root_fd = -1) {
 }
 
 std::unique_ptr<File> if_build(std::unique_ptr<File> file, const phost_build_id& id) {
-  return file && (id.length == 0 || same_build(file->build_id(), id)) ? std::move(file) : nullptr;
+  return file && (id.length == 0 || same_build(identity(*file), id)) ? std::move(file) : nullptr;
 }
 
 // The kernel maps the whole file, which ends with its section headers.
@@ -32,19 +32,6 @@ std::unique_ptr<File> own_vdso() {
   const auto* start = reinterpret_cast<const char*>(header);
   return File::from_image({start, start + header->e_shoff + header->e_shnum * header->e_shentsize},
                           "[vdso]");
-}
-
-bool has_checksum(const File& file, uint32_t expected) {
-  std::vector<uint8_t> buffer(1uz << 18);
-  uint32_t checksum = 0;
-  for (uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
-    const size_t length = std::min<uint64_t>(buffer.size(), file.size() - offset);
-    if (!file.read(offset, {buffer.data(), length})) {
-      return false;
-    }
-    checksum = libdeflate_crc32(checksum, buffer.data(), length);
-  }
-  return checksum == expected;
 }
 
 }  // namespace
@@ -61,7 +48,7 @@ Locator::Locator(const phost_host& host)
 }
 
 std::unique_ptr<File> Locator::open(const phost_object& object, unsigned word_size) const {
-  const phost_build_id& id = object.build_id;
+  const phost_build_id id = identity(object);
   const bool vdso = object.kind == PHOST_OBJECT_VDSO;
   if (!vdso && object.kind != PHOST_OBJECT_FILE) {
     return nullptr;
@@ -77,6 +64,13 @@ std::unique_ptr<File> Locator::open(const phost_object& object, unsigned word_si
   if (vdso) {
     const bool ours = (object.flags & PHOST_OBJECT_LIVE) != 0 && word_size == sizeof(void*);
     return ours || id.length != 0 ? if_build(own_vdso(), id) : nullptr;
+  }
+  // What --symfs supplies may be the same program with its symbols.
+  if (object.fingerprint != 0 && !symfs_.empty()) {
+    if (auto file = open_path(symfs_ + path);
+        file && same_code(fingerprint(*file), object.fingerprint)) {
+      return file;
+    }
   }
   if (id.length != 0) {
     return open_build(object, path, id);
@@ -108,8 +102,8 @@ std::unique_ptr<File> Locator::open_debug(const phost_object& object,
 }
 
 std::unique_ptr<File> Locator::open_linked(const phost_object& object, const File& file) const {
-  GElf_Word checksum = 0;
-  const char* name = dwelf_elf_gnu_debuglink(file.elf(), &checksum);
+  GElf_Word expected = 0;
+  const char* name = dwelf_elf_gnu_debuglink(file.elf(), &expected);
   if (name == nullptr) {
     return nullptr;
   }
@@ -129,7 +123,7 @@ std::unique_ptr<File> Locator::open_linked(const phost_object& object, const Fil
       }
       const bool identified = file.build_id().length != 0 && debug->build_id().length != 0;
       if (identified ? same_build(file.build_id(), debug->build_id())
-                     : has_checksum(*debug, checksum)) {
+                     : checksum(*debug, 0, debug->size()) == expected) {
         return std::move(debug);
       }
     }
@@ -154,7 +148,7 @@ std::vector<std::unique_ptr<File>> Locator::open_each(const phost_object& object
 std::unique_ptr<File> Locator::open_build(const phost_object& object, const std::string& path,
                                           const phost_build_id& id) const {
   for (std::unique_ptr<File>& file : open_each(object, path)) {
-    if (same_build(file->build_id(), id)) {
+    if (same_build(identity(*file), id)) {
       return std::move(file);
     }
   }

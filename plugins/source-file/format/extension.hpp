@@ -18,6 +18,8 @@ enum class Role : uint8_t { plain = 0, probe = 1, syscall_entry = 2, syscall_exi
 // An event whose samples end with a trailer is marked in sig_data, which means nothing without
 // sigtrap. There the mark survives pipes, cuts and `perf inject`.
 constexpr uint64_t tag = 0x70686f73;
+// Above the 48 bits of a file's fingerprint.
+constexpr uint64_t fingerprint_tag = 0x7066;
 constexpr uint64_t mark(Role role) { return tag << 32 | version << 8 | static_cast<uint8_t>(role); }
 inline bool is_marked(const perf_event_attr& attr) {
   return attr.sigtrap == 0 && attr.sig_data >> 32 == tag;

@@ -154,8 +154,10 @@ bool FileSource::complete(const Record& record, phost_event& event) {
     case PHOST_EVENT_SAMPLE:
       return complete_sample(record, event);
     case PHOST_EVENT_MAPPING:
-      add_build_id(event);
-      add_namespace_pid(record, event);
+      read_inode_generation(record, event);
+      if (detail_of(event).fingerprint == 0) {
+        add_build_id(event);
+      }
       return true;
     case PHOST_EVENT_LOST: {
       // When it ends, perf writes each event's total, which repeats what was reported in place.
@@ -270,12 +272,19 @@ bool FileSource::is_running_kernel() const {
          header.feature_text(feature::os_release) == system.release;
 }
 
-void FileSource::add_namespace_pid(const Record& record, phost_event& mapping) const {
+void FileSource::read_inode_generation(const Record& record, phost_event& mapping) const {
   constexpr size_t inode_generation_at = 56;
   const uint64_t generation =
       Reader(record.bytes(), recording_.header().encoding).at(inode_generation_at).u64();
-  if (record.type == PERF_RECORD_MMAP2 && generation >> 32 == extension::tag) {
-    detail_of(mapping).namespace_pid = static_cast<int32_t>(generation);
+  phost_mapped& mapped = detail_of(mapping);
+  // A build-id takes the place of the inode and its generation.
+  if (record.type != PERF_RECORD_MMAP2 || mapped.build_id.length != 0) {
+    return;
+  }
+  if (generation >> 32 == extension::tag) {
+    mapped.namespace_pid = static_cast<int32_t>(generation);
+  } else if (generation >> 48 == extension::fingerprint_tag) {
+    mapped.fingerprint = generation ^ extension::fingerprint_tag << 48;
   }
 }
 

@@ -30,7 +30,7 @@ class FileSource {
   [[nodiscard]] bool is_wanted(const phost_abi* abi, uint32_t number) const;
   void add_build_id(phost_event& mapping);
   [[nodiscard]] bool is_running_kernel() const;
-  void add_namespace_pid(const Record& record, phost_event& mapping) const;
+  void read_inode_generation(const Record& record, phost_event& mapping) const;
   void add_unplaced_loss();
 
   const phost_host& host_;

@@ -1,5 +1,6 @@
 // What `buildid-cache` does.
 #include "elf-object/build_id.hpp"
+#include "elf-object/fingerprint.hpp"
 #include "elf-object/regular_file.hpp"
 #include "tools.hpp"
 #include "writing/build_id_cache.hpp"
@@ -14,14 +15,13 @@ std::string real_path(const std::string& path) {
              : std::filesystem::weakly_canonical(std::filesystem::absolute(path)).string();
 }
 
-std::unique_ptr<elf::File> open_identified(const std::string& path) {
+std::unique_ptr<elf::File> open_elf(const std::string& path) {
   if (access(path.c_str(), R_OK) != 0) {
     throw os_error("cannot read " + path);
   }
   std::unique_ptr<elf::File> file = elf::File::open(elf::open_regular(path), real_path(path));
-  if (!file || file->build_id().length == 0) {
-    throw Error(PHOST_BAD_INPUT, path + " is not an ELF file with a build-id",
-                "link it with -Wl,--build-id");
+  if (!file) {
+    throw Error(PHOST_BAD_INPUT, path + " is not an ELF file", "name a program or a library");
   }
   return file;
 }
@@ -45,10 +45,10 @@ void work_on_cache(const phost_host& host, uint32_t action, const std::string& p
   const BuildIdCache cache{elf::Locator(host)};
   switch (action) {
     case PHOST_CACHE_ADD:
-      cache.add(*open_identified(path));
+      cache.add(*open_elf(path));
       break;
     case PHOST_CACHE_REMOVE: {
-      const phost_build_id id = open_identified(path)->build_id();
+      const phost_build_id id = elf::identity(*open_elf(path));
       if (remove_where(cache, [&](const auto& each) { return elf::same_build(each.id, id); }) ==
           0) {
         throw Error(PHOST_BAD_INPUT, path + " is not in the build-id cache",

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "elf-object/build_id.hpp"
+#include "elf-object/fingerprint.hpp"
 #include "elf-object/regular_file.hpp"
 #include "procfs/kernel_file.hpp"
 #include "procfs/mappings.hpp"
@@ -133,7 +134,7 @@ void BuildIdCache::store(std::string_view path, const phost_build_id& id, const 
 
 void BuildIdCache::add(const elf::File& file, bool always) const {
   const char* name = file.path() == "[vdso]" ? "vdso" : "elf";
-  store(file.path(), file.build_id(), name, [&](const fs::path& draft) {
+  store(file.path(), elf::identity(file), name, [&](const fs::path& draft) {
     if (link_file(file, draft)) {
       return true;
     }

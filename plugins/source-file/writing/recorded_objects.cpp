@@ -3,6 +3,7 @@
 #include <set>
 
 #include "elf-object/build_id.hpp"
+#include "elf-object/fingerprint.hpp"
 #include "elf-object/generated_files.hpp"
 
 namespace phost::file {
@@ -28,6 +29,9 @@ const phost_build_id& RecordedObjects::identify(const phost_object& object, uint
     return entry.id.emplace(elf::running_build_id(name_of(entry)));
   }
   const std::unique_ptr<elf::File> file = open(entry);
+  if (file && object.kind == PHOST_OBJECT_FILE && file->build_id().length == 0) {
+    entry.fingerprint = elf::fingerprint(*file);
+  }
   return entry.id.emplace(file ? file->build_id() : phost_build_id{});
 }
 
@@ -68,7 +72,7 @@ void RecordedObjects::cache_hits() {
     }
     if (entry.object->kind == PHOST_OBJECT_ANONYMOUS) {
       cache_listings(cache, *entry.object);
-    } else if (!entry.id || entry.id->length == 0) {
+    } else if (!entry.id || (entry.id->length == 0 && entry.fingerprint == 0)) {
       continue;
     } else if (name_of(entry) == kernel_name) {
       cache.keep_kernel_symbols(*entry.id, host_);

@@ -15,6 +15,8 @@ class RecordedObjects {
 
   // Call it for each mapping. The id's length is 0 if the object has none.
   const phost_build_id& identify(const phost_object& object, uint64_t start);
+  // Of an identified file that has no build-id, or else 0.
+  uint64_t fingerprint(const phost_object& object) { return entry_of(object).fingerprint; }
 
   void note_hits(std::span<const phost_frame> frames) {
     for (const phost_frame& frame : frames) {
@@ -33,6 +35,7 @@ class RecordedObjects {
     const phost_object* object = nullptr;
     uint64_t start = UINT64_MAX;  // of a mapping
     std::optional<phost_build_id> id;
+    uint64_t fingerprint = 0;
     bool hit = false;
   };
 

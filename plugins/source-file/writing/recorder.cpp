@@ -75,6 +75,7 @@ void Recorder::write_mapping(const phost_event& event, Unwound stack) {
   phost_mapped mapped = *static_cast<const phost_mapped*>(event.detail);
   if (const phost_object* object = stack.frames.empty() ? nullptr : stack.frames[0].object) {
     mapped.build_id = objects_.identify(*object, mapped.start);
+    mapped.fingerprint = objects_.fingerprint(*object);
     if (object->kind == PHOST_OBJECT_ANONYMOUS && object->namespace_pid != object->pid) {
       mapped.namespace_pid = object->namespace_pid;
     }

@@ -84,7 +84,9 @@ void SideRecords::mapping(const phost_event& event, const phost_mapped& mapped) 
     out_.u32(major(mapped.device));
     out_.u32(minor(mapped.device));
     out_.u64(mapped.inode);
-    out_.u64(mapped.namespace_pid != 0 ? extension::tag << 32 | mapped.namespace_pid : 0);
+    out_.u64(mapped.fingerprint != 0     ? extension::fingerprint_tag << 48 | mapped.fingerprint
+             : mapped.namespace_pid != 0 ? extension::tag << 32 | mapped.namespace_pid
+                                         : 0);
   }
   out_.u32(mapped.protection);
   out_.u32(MAP_PRIVATE);

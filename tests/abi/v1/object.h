@@ -45,6 +45,8 @@ typedef struct phost_object {
   uint32_t reserved;
   /* The file's modification time when `fd` was opened, or 0. With another, it was overwritten. */
   int64_t modified_ns;
+  /* For a recorded file without a build-id: a checksum that tells its builds apart, or 0. */
+  uint64_t fingerprint;
 } phost_object;
 
 typedef struct phost_mapping {

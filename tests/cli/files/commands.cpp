@@ -108,7 +108,8 @@ TEST_CASE("buildid-cache adds, lists and removes, in perf's layout") {
     CHECK(scratch.output("perf buildid-cache --list") == first);
   }
   const std::string rebuild =
-      "gcc -O0 -o spin \"$SOURCE\"/tests/cli/files/programs/spin.c; phost buildid-cache -a spin";
+      "gcc -O0 -Wl,--build-id=none -o spin \"$SOURCE\"/tests/cli/files/programs/spin.c; "
+      "phost buildid-cache -a spin";
   CHECK(lines_of(scratch.output(rebuild + " -l")).size() == 2);
   CHECK(scratch.output("phost buildid-cache --remove spin -l") == first);
   CHECK_THAT(scratch.run("phost buildid-cache --remove spin").err,

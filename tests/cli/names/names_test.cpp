@@ -54,7 +54,10 @@ size_t count_of(const Scratch& scratch, const std::string& frame_filter) {
 TEST_CASE("a program keeps its names wherever its file is, and whatever becomes of it") {
   SKIP_UNLESS(geteuid() == 0, "tracing needs root");
   const Scratch scratch;
-  scratch.output(R"(cc="cc -O2 -g -D_GNU_SOURCE $SOURCE/tests/cli/names/programs/subject.c"
+  const std::string build_id = GENERATE("sha1", "none");
+  INFO(build_id);
+  scratch.output("id=" + build_id + R"(
+    cc="cc -O2 -g -Wl,--build-id=$id -D_GNU_SOURCE $SOURCE/tests/cli/names/programs/subject.c"
     $cc -o one && $cc -DOUTER=impostor -o two && mkdir private)");
   const std::string in_namespace = "unshare -m bash -ec 'mount -t tmpfs none private;";
   const std::pair<std::string, const char*> cases[] = {
@@ -81,6 +84,25 @@ TEST_CASE("a program keeps its names wherever its file is, and whatever becomes 
       CHECK(subject_frames(scratch) == frames);
     }
   }
+}
+
+TEST_CASE("a recorded program without a build-id is not named from another build") {
+  const Scratch scratch;
+  scratch.output(
+      R"(cc="cc -O2 -g -Wl,--build-id=none -D_GNU_SOURCE $SOURCE/tests/cli/names/programs/subject.c"
+    $cc -o one && $cc -DOUTER=impostor -o two && $cc -O0 -o three && mkdir -p root/$PWD)");
+  const auto replayed = [&](const std::string& before, const std::string& after,
+                            const std::string& options = "") {
+    scratch.output("rm -rf .debug a; " + before +
+                   " && phost trace record -g -e getppid -o data ./a && " + after +
+                   " && phost trace -i data --format json -o out " + options);
+    return subject_frames(scratch);
+  };
+  CHECK(replayed("cp one a", "rm a; cp two a") == "inner original\n");
+  CHECK(replayed("cp one a", "rm -r .debug a; cp one a") == "inner original\n");
+  CHECK(replayed("cp one a", "phost inject -b -i data -o b; mv b data; cp two a") == "? ?\n");
+  CHECK(replayed("strip one -o a", "cp one root/$PWD/a", "--symfs root") == "inner original\n");
+  CHECK(replayed("strip one -o a", "cp three root/$PWD/a", "--symfs root") == "? ?\n");
 }
 
 TEST_CASE("Node's frames have names from a perf map or a jitdump, in a container too") {

@@ -19,7 +19,7 @@ inline const Scratch* recordings() {
     }
     scratch.output(R"sh(
       set -e
-      gcc -O0 -g "$SOURCE/tests/cli/views/programs/faults.c" -o faults
+      gcc -O0 -g -Wl,--build-id "$SOURCE/tests/cli/views/programs/faults.c" -o faults
       record() { perf record -q -N --no-bpf-event -c 1 -m 4M -e page-faults:u "$@"; }
       record -g -o fp.data ./faults & jobs=$!
       record --call-graph dwarf,2048 -o dwarf.data ./faults & jobs+=" $!"

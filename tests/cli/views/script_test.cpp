@@ -194,7 +194,7 @@ TEST_CASE("names stay mangled on request, and samples without one can be hidden"
     return scratch.output("phost script -i names.data -F ip,sym " + options +
                           " | awk '{ print $2 }' | sort -u");
   };
-  CHECK(names("--symbol-filter ::b") == "a::b\n");
+  CHECK(names("--symbol-filter a::b") == "a::b\n");
   CHECK(names("--no-demangle --symbol-filter 1a1b") == "_ZN1a1bEi\n");
   CHECK_THAT(names("--dsos nameless"), Contains("[unknown]"));
   CHECK_THAT(names("-U"), Contains("a::b") && !Contains("[unknown]"));

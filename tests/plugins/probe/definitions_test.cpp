@@ -19,7 +19,8 @@ namespace {
 class Shop : public Scratch {
  public:
   explicit Shop(const std::string& compile = "gcc -O2 -g") {
-    output("cp $SOURCE/tests/plugins/probe/programs/shop.c . && " + compile + " shop.c -o shop");
+    output("cp $SOURCE/tests/plugins/probe/programs/shop.c . && " + compile +
+           " -Wl,--build-id shop.c -o shop");
   }
 
   Lines ask(uint32_t action, const std::string& word, uint32_t flags = 0) const {

@@ -55,7 +55,7 @@ programs=$SOURCE/tests/plugins/symbols/programs
 nested() {
   "$@" -O2 -fno-exceptions -c "$programs/nested.cpp" -o first.o
   "$@" -O2 -fno-exceptions -c "$programs/nested.cpp" -o second.o -DSECOND
-  "$@" -O2 -Wno-unused-command-line-argument first.o second.o -o a
+  "$1" -Wl,--build-id "${@:2}" -O2 -Wno-unused-command-line-argument first.o second.o -o a
 }
 kinds() { ${COMPILER:-gcc} -O1 "$programs/kinds.c" -o "$@"; }
 )sh";

@@ -138,6 +138,7 @@ typedef struct phost_mapped {
   phost_build_id build_id;
   int32_t namespace_pid; /* for recorded generated code: the process's id as it saw itself, or 0 */
   uint32_t reserved;
+  uint64_t fingerprint; /* as in phost_object */
 } phost_mapped;
 
 /* The event's thread is the child. */

@@ -7,8 +7,7 @@
 static volatile unsigned long sink;
 
 static inline __attribute__((always_inline)) void leaf(void) {
-  for (int i = 0; i < 1000000; ++i) {
-    sink += i; /* in leaf */
+  while (++sink % 1000000 != 0) { /* in leaf */
   }
 }
 
