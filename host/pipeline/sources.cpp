@@ -178,6 +178,7 @@ bool Sources::stops_threads() const {
 
 std::vector<int> Sources::wake_fds() const {
   std::vector<int> fds;
+  fds.reserve(open_.size());
   for (const Open& source : open_) {
     fds.push_back(source.info.wake_fd);
   }

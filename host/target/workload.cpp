@@ -136,7 +136,10 @@ Workload::Workload(const std::vector<std::string>& words, bool quiet_stdout)
   }
   // If phost inherited SIG_IGN, the kernel would throw the workload's status away.
   std::signal(SIGCHLD, SIG_DFL);
-  if (pid_ < 0 || !(process_ = open_process(pid_))) {
+  if (pid_ >= 0) {
+    process_ = open_process(pid_);
+  }
+  if (!process_) {
     throw os_error("cannot start the workload");
   }
 }

@@ -74,6 +74,7 @@ const ExportTables::NamedSite& ExportTables::site(const Site& site) {
     return *known;
   }
   std::vector<phost_export_frame> frames;
+  frames.reserve(site.locations.size());
   for (const phost_location& location : site.locations) {
     frames.push_back({text(function_name(site, location)),
                       text(location.file != nullptr ? location.file : ""), location.line,

@@ -48,7 +48,7 @@ std::optional<uint64_t> ask_resolver(const Module& module, const Symbol& symbol)
   const std::unique_ptr<void, int (*)(void*)> library(
       dlopen(module.file().path().c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
   link_map* loaded = nullptr;
-  if (!library || dlinfo(library.get(), RTLD_DI_LINKMAP, &loaded) != 0) {
+  if (!library || dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) {
     return std::nullopt;
   }
   const std::string name(without_version(symbol.name));

@@ -193,8 +193,11 @@ void Tracer::on_entry(Thread& thread, uint32_t audit_arch, uint64_t number,
       thread.role == Role::seccomp ||
       (thread.role == Role::prctl && call.entry.arguments[0] == PR_SET_SECCOMP);
   filter_outranked_ = filter_outranked_ || (started_ && adds_filter);
-  if ((!started_ && thread.role != Role::execve) || !wants(PHOST_FEED_SYSCALLS) ||
-      (call.plan = treatment.plan_for(call.entry.arguments)) == nullptr) {
+  if ((!started_ && thread.role != Role::execve) || !wants(PHOST_FEED_SYSCALLS)) {
+    return;
+  }
+  call.plan = treatment.plan_for(call.entry.arguments);
+  if (call.plan == nullptr) {
     return;
   }
 

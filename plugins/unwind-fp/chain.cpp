@@ -54,7 +54,8 @@ bool repeats_caller(const phost_unwind_job& job, const StackCopy& stack, Chain c
   const phost_frame_model& model = *job.abi->frames;
   std::optional<uint64_t> fp = job.sample->registers->value[model.frame_pointer];
   for (const uint64_t address : chain) {
-    const std::optional<uint64_t> recorded = stack.word(fp.value_or(0) + model.record_return);
+    const std::optional<uint64_t> recorded =
+        fp.and_then([&](uint64_t record) { return stack.word(record + model.record_return); });
     if (address != chain[0] || !recorded) {
       return address == chain[0] && (job.flags & PHOST_JOB_PROBE) != 0;
     }

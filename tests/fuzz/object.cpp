@@ -21,9 +21,9 @@ void phost::test::fuzz(Bytes input) {
   for (uint32_t number = 0; number < PHOST_MAX_REGISTERS; ++number) {
     snapshot.set(number, stack + 64);
   }
-  std::vector<uint64_t> words;
-  for (uint64_t i = 0; i < 64; ++i) {
-    words.push_back(i % 3 == 0 ? stack + 8 * i + 32 : base + input.size() * i / 192);
+  std::vector<uint64_t> words(64);
+  for (uint64_t i = 0; i < words.size(); ++i) {
+    words[i] = i % 3 == 0 ? stack + 8 * i + 32 : base + input.size() * i / 192;
   }
   snapshot.add_words(stack, words);
 

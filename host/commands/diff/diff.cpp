@@ -69,6 +69,7 @@ class Diff : public Command {
     constexpr size_t events_per_turn = 16384;
     Poco::Semaphore turn(1);
     std::vector<std::future<void>> readings;
+    readings.reserve(pipelines.size());
     for (size_t index = 0; index < pipelines.size(); ++index) {
       readings.push_back(std::async(std::launch::async, [&, index] {
         const auto release = [](Poco::Semaphore* taken) { taken->set(); };

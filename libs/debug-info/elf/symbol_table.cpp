@@ -60,8 +60,9 @@ SymbolTable::SymbolTable(const elf::File& file, const elf::File* debug) {
   const elf::File* full = &file;
   if (debug != nullptr && section_of_type(*debug, SHT_SYMTAB) != nullptr) {
     full = debug;
-  } else if ((embedded_ = open_embedded(file))) {
-    full = embedded_.get();
+  } else {
+    embedded_ = open_embedded(file);
+    full = embedded_ ? embedded_.get() : full;
   }
   std::vector<Label> labels;
   read(file, SHT_DYNSYM, labels);

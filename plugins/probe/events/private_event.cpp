@@ -30,8 +30,9 @@ bool lock(const EventFile& file, uint64_t number) {
 PrivateEvent::PrivateEvent(const Context& context, Event event)
     : file_(event.in_kernel), name_(event.name) {
   uint64_t number = 0;
-  if (::getrandom(&number, sizeof number, 0) != sizeof number ||
-      !lock(file_, number >>= 64 - 4 * digits)) {
+  const bool drawn = ::getrandom(&number, sizeof number, 0) == sizeof number;
+  number >>= 64 - 4 * digits;
+  if (!drawn || !lock(file_, number)) {
     throw os_error("cannot claim a name in tracefs");
   }
   event.group = group_ = group_numbered(number);

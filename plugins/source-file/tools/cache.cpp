@@ -27,7 +27,7 @@ std::unique_ptr<elf::File> open_elf(const std::string& path) {
 }
 
 template <class Predicate>
-size_t remove_where(const BuildIdCache& cache, Predicate matches) {
+size_t remove_where(const BuildIdCache& cache, const Predicate& matches) {
   size_t removed = 0;
   for (const BuildIdEntry& entry : cache.list()) {
     if (matches(entry)) {

@@ -53,15 +53,20 @@ void add_pmu_event(EventTypes& types, std::string label, const Pmu& pmu,
   type.uncore = !type.cpus.empty() && !pmu.is_core_kind();
 }
 
-void load_tracepoint(const TracepointName& name, EventType& type) {
+// False if it is gone, as another program's probe can be at any moment.
+bool load_tracepoint(const TracepointName& name, EventType& type) {
   std::optional<std::string> format = read_tracepoint_format(name);
   if (!format) {
+    if (errno == ENOENT || errno == ENODEV) {
+      return false;
+    }
     throw os_error(fmt::format("cannot read the format of {}:{}", name.system, name.name));
   }
   type.kind = PHOST_TYPE_TRACEPOINT;
   type.tracepoint = std::make_unique<tracepoint::Format>(std::move(*format));
   type.attributes.type = PERF_TYPE_TRACEPOINT;
   type.attributes.config = type.tracepoint->id();
+  return true;
 }
 
 bool needs_core(const std::unique_ptr<EventType>& type) {
@@ -134,12 +139,16 @@ EventTypes Resolver::select_traced(EventText& event, const char* program) {
       event.has_terms || event.modifiers.empty() ? "" : ":" + event.modifiers;
   EventTypes types;
   for (const TracepointName& name : find_tracepoints(pattern)) {
-    load_tracepoint(name, add(types, fmt::format("{}:{}{}", name.system, name.name, suffix)));
+    if (!load_tracepoint(name,
+                         add(types, fmt::format("{}:{}{}", name.system, name.name, suffix)))) {
+      types.pop_back();
+    }
   }
   if (types.empty() && is_probe) {
     EventType& type = add(types, "");
-    if (const std::optional<TracepointName> made = probes_.select(pattern, program, type)) {
-      load_tracepoint(*made, type);
+    if (const std::optional<TracepointName> made = probes_.select(pattern, program, type);
+        made && !load_tracepoint(*made, type)) {
+      throw os_error("its probe was removed as soon as it was made");
     }
     type.label += suffix;
   }

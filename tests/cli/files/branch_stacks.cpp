@@ -29,7 +29,8 @@ std::vector<Addresses> stacks_in(const std::string& text) {
     if (line.starts_with('\t') && !inside) {
       stacks.emplace_back();
     }
-    if ((inside = line.starts_with('\t'))) {
+    inside = line.starts_with('\t');
+    if (inside) {
       stacks.back().push_back(std::stoull(line, nullptr, 16));
     }
   }

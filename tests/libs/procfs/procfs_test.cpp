@@ -77,7 +77,7 @@ TEST_CASE("reading very many mappings stops at the timeout") {
 TEST_CASE("a snapshot describes each thread once, and its process") {
   std::promise<int32_t> started;
   std::promise<void> done;
-  const auto other = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const auto other = std::async(std::launch::async, [&] {
     pthread_setname_np(pthread_self(), "a) b\nTgid:\t1");
     started.set_value(gettid());
     done.get_future().wait();

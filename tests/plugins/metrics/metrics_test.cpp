@@ -46,6 +46,7 @@ struct Files : Scratch {
     const std::map<std::string, double> counts{
         {"a", 6}, {"b", 4}, {"zero", 0}, {"duration_time", 2e9}};
     std::vector<double> values;
+    values.reserve(events.size());
     for (const std::string& event : events) {
       values.push_back(counts.contains(event) ? counts.at(event) : NAN);
     }

@@ -238,6 +238,7 @@ void Scenario::record(const std::string& path, int level, bool finish) const {
 
 std::vector<std::string> Scenario::expected() const {
   std::vector<std::string> lines;
+  lines.reserve(steps_.size());
   for (const Step& step : steps_) {
     lines.push_back(text_of(step.event));
   }

@@ -29,7 +29,8 @@ void record(const Scratch& scratch, const Scenario& scenario, bool piped, int le
     return;
   }
   REQUIRE(mkfifo(scratch.path("fifo").c_str(), 0600) == 0);
-  const auto reader = std::async(std::launch::async, [&] { scratch.run("cat fifo > data"); });
+  [[maybe_unused]] const auto reader =
+      std::async(std::launch::async, [&] { scratch.run("cat fifo > data"); });
   scenario.record(scratch.path("fifo"), level);
 }
 

@@ -26,7 +26,8 @@ Subject::Subject(const std::string& mode, int count) {
   int input[2];
   int output[2];
   char nothing = 0;
-  if (pipe2(input, O_CLOEXEC) != 0 || pipe2(output, O_CLOEXEC) != 0 || (pid = fork()) < 0) {
+  pid = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0 ? fork() : -1;
+  if (pid < 0) {
     throw os_error("cannot start the subject");
   }
   if (pid == 0) {
