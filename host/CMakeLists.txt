@@ -17,6 +17,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS
   cli/*.cpp config/*.cpp model/*.cpp pipeline/*.cpp target/*.cpp text/output.cpp)
 add_library(phost-core STATIC ${core_sources})
 target_link_libraries(phost-core PUBLIC phost-syscalls Threads::Threads PRIVATE Poco::Util)
+target_precompile_headers(phost-core PRIVATE ${PHOST_PRECOMPILED})
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS commands/*.cpp profile/*.cpp views/*.cpp)
 add_executable(phost main.cpp ${command_sources})
@@ -24,4 +25,5 @@ set_target_properties(phost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 target_compile_definitions(phost PRIVATE
   PHOST_VERSION="${PROJECT_VERSION}" PHOST_PLUGIN_DIR="${PHOST_PLUGIN_DIR}")
 target_link_libraries(phost PRIVATE phost-core Poco::Foundation)
+target_precompile_headers(phost PRIVATE ${PHOST_PRECOMPILED})
 include(../cmake/Manual.cmake)

@@ -2,3 +2,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ../values/*.cpp)
 add_library(phost-syscalls STATIC ${sources})
 target_link_libraries(phost-syscalls PUBLIC phost-loader)
+phost_reuse_precompiled(phost-syscalls)

@@ -1,4 +1,4 @@
 find_package(Poco REQUIRED COMPONENTS Foundation JSON)
 phost_add_plugin(metrics procfs Poco::JSON fmt::fmt)
 # Poco 1.11's JSON headers must come before <format>, or clang finds their calls ambiguous.
-set_source_files_properties(metrics_file.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_target_properties(metrics PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

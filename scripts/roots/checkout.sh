@@ -10,7 +10,7 @@ check_out() {
   cd /srv/work/phost || exit
   scripts/install-packages build run
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
-  export CCACHE_BASEDIR=/srv/work CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=locale
+  export CCACHE_BASEDIR=/srv/work CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=locale,pch_defines,time_macros
 }
 
 # expect TEXT COMMAND...: the command's output has the text, whatever its status.
