@@ -25,6 +25,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${PHOST_WERROR})
 set(CMAKE_LINK_WARNING_AS_ERROR ${PHOST_WERROR})
 # Members that an initializer leaves out are zero, which is the ABI's default.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# clang reports this inside libstdc++ 12's own std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 add_link_options(LINKER:--as-needed,--build-id)
 # Whatever the umask: as root, phost refuses plugins in a folder that a group can write.
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -1,6 +1,6 @@
 # A toolchain file for another of Debian's architectures. It takes CMAKE_SYSTEM_PROCESSOR, as
-# `uname -m` prints it there, and CMAKE_SYSROOT. It uses clang because Debian's cross compilers
-# cannot be installed beside gcc-multilib.
+# `uname -m` prints it there, and CMAKE_SYSROOT. It uses clang because Debian 12 has no cross
+# GCC 16.
 set(CMAKE_SYSTEM_NAME Linux)
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_SYSTEM_PROCESSOR)
 
