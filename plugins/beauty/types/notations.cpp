@@ -1,6 +1,6 @@
 // Values that have a customary way of being written: devices, addresses, dates, ioctl requests.
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/sysmacros.h>
 
 #include <ctime>

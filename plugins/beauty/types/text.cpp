@@ -1,5 +1,5 @@
 // Strings, buffers and the string arrays of execve.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/limits.h>
 
 #include "builtins.hpp"
