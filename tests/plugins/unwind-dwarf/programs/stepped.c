@@ -48,7 +48,8 @@ static int compare(const void* left, const void* right) {
 static APART void calls_libraries(void) {
   int numbers[] = {3, 1, 2};
   qsort(numbers, 3, sizeof numbers[0], compare);
-#ifdef __x86_64__
+// Elsewhere time() reads the clock in a loop, which starts again whenever a tick falls inside it.
+#if defined(__x86_64__) && defined(__GLIBC__)
   sink += time(NULL) == 0;  // in the vdso
 #endif
 }
