@@ -58,7 +58,7 @@ static __always_inline void copy_words(void* to, const void* from, uint64_t leng
 /* A pointer as a plain number, which a global function can take. */
 static __always_inline uint64_t address_of(const void* pointer) {
   uint64_t number;
-  bpf_probe_read_kernel(&number, sizeof number, &pointer);
+  bpf_probe_read_kernel(&number, sizeof number, (const void*)&pointer);
   return number;
 }
 

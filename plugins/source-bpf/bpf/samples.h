@@ -46,7 +46,7 @@ int on_user_probe(void* context) {
   struct thread* thread = current_thread();
   if (thread && state.phase == PHASE_RUNNING && in_scope()) {
     struct sample_record out = {.detail = {bpf_get_attach_cookie(context), 1}};
-    send_sample(&out, thread, LANE_THREAD, address_of(context), 0);
+    send_sample(&out, thread, LANE_THREAD, address_of(context), nullptr);
   }
   return 0;
 }

@@ -128,7 +128,7 @@ SEC("raw_tp")
 int capture(struct bpf_raw_tracepoint_args* context) {
   const uint64_t task = bpf_get_current_task();
   struct thread* thread = bpf_map_lookup_elem(&threads, &task);
-  struct scratch* scratch = thread ? scratch_for(thread->moment) : 0;
+  struct scratch* scratch = thread ? scratch_for(thread->moment) : nullptr;
   if (!scratch) {
     return 0;
   }
@@ -211,7 +211,7 @@ static __always_inline void resume_blocked_call(struct thread* thread) {
 static __always_inline struct thread* end_call(const struct bpf_raw_tracepoint_args* context) {
   struct thread* thread = current_thread();
   if (!thread) {
-    return 0;
+    return nullptr;
   }
   /* A call that seccomp refuses has an exit and no entry. */
   if (thread->position == POSITION_BETWEEN_CALLS && config.pt_regs[0].refused_number) {
@@ -226,7 +226,7 @@ static __always_inline struct thread* end_call(const struct bpf_raw_tracepoint_a
   if (state.phase == PHASE_EXECUTING) {
     state.phase = PHASE_HELD; /* the exec failed */
   }
-  return thread->plan != PLAN_UNWANTED ? thread : 0;
+  return thread->plan != PLAN_UNWANTED ? thread : nullptr;
 }
 
 SEC("raw_tp/sys_enter")
@@ -280,7 +280,7 @@ int on_counted_exit(struct bpf_raw_tracepoint_args* context) {
 /* An exec's exit comes too late for a second try. This is the last moment with the old memory. */
 static __always_inline struct thread* exec_that_missed_memory(void) {
   struct thread* thread = current_thread();
-  return thread && thread->plan != PLAN_UNWANTED && thread->missed_memory ? thread : 0;
+  return thread && thread->plan != PLAN_UNWANTED && thread->missed_memory ? thread : nullptr;
 }
 
 SEC("raw_tp/sched_prepare_exec")

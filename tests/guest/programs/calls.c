@@ -42,7 +42,7 @@ static void use_sockets(void) {
   setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   struct sockaddr_in address = {AF_INET, htons(4660), {htonl(INADDR_LOOPBACK)}};
   socklen_t length = sizeof address;
-  (void)bind(fd, (const struct sockaddr*)&address, length);
+  bind(fd, (const struct sockaddr*)&address, length);  // NOLINT(*-unused-return-value)
   getsockname(fd, (struct sockaddr*)&address, &length);
   sendto(fd, "hello", 5, MSG_DONTWAIT, (const struct sockaddr*)&address, length);
   const struct epoll_event event = {EPOLLIN | EPOLLET, {.u64 = 0x100000002}};

@@ -90,7 +90,7 @@ FRAME void context(void) {
 }
 
 FRAME void vforked(void) {
-  if (vfork() == 0) {
+  if (vfork() == 0) {  // NOLINT(bugprone-unsafe-functions)
     mark();
     _exit(0);
   }

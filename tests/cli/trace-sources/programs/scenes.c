@@ -59,7 +59,7 @@ static void exec_from_thread(void) {
 
 static void vforks(void) {
   while (number-- > 0) {
-    const pid_t child = vfork();
+    const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
     if (child == 0) {
       execl("/bin/true", "true", NULL);
       _exit(1);

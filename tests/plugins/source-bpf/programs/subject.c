@@ -40,7 +40,7 @@ static void nested(void) {
 
 static void pointers(void) {
   const char* const words[] = {"first", "", "third", NULL};
-  carry(words, 0);
+  carry((const void*)words, 0);
 }
 
 /* Prints what the kernel says of each descriptor, for the test to compare. */
