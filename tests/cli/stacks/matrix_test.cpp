@@ -39,7 +39,7 @@ void check_shapes(const Build& build) {
 TEST_CASE("every linker and layout") {
   SKIP_UNLESS(can_trace(), "tracing needs root");
   const std::string flags =
-      GENERATE("gcc -fuse-ld=bfd", "gcc -fuse-ld=gold", "gcc -fuse-ld=lld", "gcc -fuse-ld=mold",
+      GENERATE("gcc -fuse-ld=bfd", "gcc -fuse-ld=gold", "gcc -fuse-ld=lld", "clang -fuse-ld=mold",
                "clang -no-pie", "gcc -no-pie -Wl,-Ttext-segment=0x30000000",
                "gcc -Wl,--no-eh-frame-hdr", "gcc -g -gz -fno-asynchronous-unwind-tables");
   check_shapes({flags, "libc mark", "libc _start", "libc", "libc interrupt"});

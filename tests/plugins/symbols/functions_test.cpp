@@ -115,7 +115,7 @@ TEST_CASE("mangled names read as perf prints them") {
 TEST_CASE("PLT stubs are named after the function that the call is for") {
   const std::string compiler =
       GENERATE("gcc", "gcc -no-pie", "gcc -Wl,-z,now", "gcc -fcf-protection -Wl,-z,ibtplt",
-               "gcc -fuse-ld=gold", "gcc -fuse-ld=lld", "gcc -fuse-ld=mold", "$GCC32",
+               "gcc -fuse-ld=gold", "gcc -fuse-ld=lld", "clang -fuse-ld=mold", "$GCC32",
                "$GCC32 -fno-pie -no-pie");
   INFO(compiler);
   Namer namer;

@@ -31,7 +31,7 @@ TEST_CASE("both engines give the true stack at every instruction") {
       {"$GCC32 -O2", true},       // nor have some of its thunks
       {"gcc -O2 -g -gz -fno-asynchronous-unwind-tables", false},
       {"gcc -O2 -fuse-ld=lld", true},
-      {"gcc -O2 -fuse-ld=mold", true},
+      {"clang -O2 -fuse-ld=mold", true},
       {"gcc -O2 -s -fno-asynchronous-unwind-tables", true},
       {"clang -O2 -s -fno-asynchronous-unwind-tables", true},
       {"$GCC32 -O2 -s -fno-asynchronous-unwind-tables -DOWN_CODE_ONLY", true},
