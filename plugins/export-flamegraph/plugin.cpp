@@ -8,7 +8,7 @@
 #include <string>
 
 #include "export-kit/function_tree.hpp"
-#include "export-kit/json_string.hpp"
+#include "json_string.hpp"
 #include "time_cells.hpp"
 
 namespace phost::exports {

@@ -1,43 +1,40 @@
-// A timeline in the Trace Event Format, which Perfetto opens. Samples that stand for a span of time
-// become a flame chart, syscalls become slices, and other events become instants.
-#include <fmt/compile.h>
-
+// A timeline in Perfetto's own format. Samples that stand for a span of time become a flame chart,
+// syscalls become slices, and other events become instants.
 #include <algorithm>
 #include <map>
 #include <phost/cxx/export.hpp>
 #include <string>
+#include <tuple>
 
 #include "export-kit/function_tree.hpp"
-#include "export-kit/json_string.hpp"
+#include "trace_writer.hpp"
 
 namespace phost::exports {
 namespace {
 
-std::string microseconds(uint64_t ns) {
-  return fmt::format(FMT_COMPILE("{}.{:03}"), ns / 1000, ns % 1000);
-}
+using perfetto::NameId;
+using perfetto::TrackId;
 
-// The slices of one track must nest, so a thread has a track for each type of span.
+// The slices of one track must nest, so a thread has a track for each type of event.
 struct Track {
-  std::string place;  // its "pid" and "tid" members
-  std::vector<FunctionTree::FunctionId>
-      open;             // the chart's slices that have begun, outermost first
-  uint64_t end_ns = 0;  // of the last sample
+  TrackId id = 0;
+  std::vector<NameId> open;  // the chart's slices that have begun, outermost first
+  uint64_t end_ns = 0;       // of the last sample
 };
 
 class Timeline {
  public:
-  explicit Timeline(phost_export_output& output) : output_(output) {
-    write(output_, R"({"traceEvents":[)");
-  }
+  explicit Timeline(phost_export_output& output) : trace_(output) {}
 
   void add(const phost_export_event& event) {
     if (event.kind == PHOST_EXPORT_LOST) {
-      emit(R"("ph":"i","s":"g","name":"lost events","pid":0,"tid":0,"ts":{},"args":{{"count":{}}})",
-           microseconds(event.time_ns), event.weight);
-    } else if (is_measurement(event)) {
-      event.kind != PHOST_EXPORT_SYSCALL&& event.duration_ns != 0 ? extend_chart(event)
-                                                                  : add_single(event);
+      add_loss(event);
+    } else if (!is_measurement(event)) {
+      return;
+    } else if (event.kind == PHOST_EXPORT_SYSCALL || event.duration_ns == 0) {
+      add_single(event);
+    } else {
+      extend_chart(event);
     }
   }
 
@@ -45,97 +42,69 @@ class Timeline {
     for (auto& [key, track] : tracks_) {
       close_slices(track, 0, track.end_ns);
     }
-    for (const auto& [key, thread] : threads_) {
-      const std::string_view comm = thread.latest->comm;
-      const std::string own = place(*thread.latest, 0);
-      name_track("thread_name", own, comm);
-      if (key.first == key.second) {
-        name_track("process_name", own, comm);
-      }
-      for (size_t index = 1; index < thread.span_types.size(); ++index) {
-        name_track("thread_name", place(*thread.latest, index),
-                   fmt::format("{} {}: {}", comm, key.second, thread.span_types[index]->name));
+    // Perfetto keeps a process's first name, and the one that counts is that of its last exec.
+    for (const auto& [ids, thread] : threads_) {
+      if (ids.first == ids.second) {
+        trace_.describe_process(++last_track_, ids.first, thread.described->comm);
       }
     }
-    write(output_, text_);
-    write(output_,
-          fmt::format("\n],\"otherData\":{{\"title\":{}}}}}\n", json_string(output_.title)));
+    trace_.flush();
   }
 
  private:
   struct Thread {
-    const phost_export_thread* latest = nullptr;
-    std::vector<const phost_export_type*> span_types;
+    TrackId track = 0;
+    const phost_export_thread* described = nullptr;
   };
 
-  // The format has one track a thread. Further tracks take ids above the kernel's limit of 2^22.
-  static std::string place(const phost_export_thread& thread, size_t track) {
-    return fmt::format(R"("pid":{},"tid":{})", thread.pid,
-                       thread.tid + static_cast<int64_t>(track << 22));
-  }
+  TrackId assign(TrackId& id) { return id != 0 ? id : id = ++last_track_; }
 
-  void start_event() {
-    constexpr size_t piece = 64 << 10;
-    if (text_.size() >= piece) {
-      write(output_, text_);
-      text_.clear();
+  TrackId thread_track(const phost_export_thread& thread) {
+    Thread& known = threads_[{thread.pid, thread.tid}];
+    if (std::exchange(known.described, &thread) != &thread) {
+      trace_.describe_thread(assign(known.track), thread);
     }
-    text_ += std::exchange(separator_, ",\n{");
-  }
-
-  template <class... Values>
-  void emit(fmt::format_string<Values...> members, Values&&... values) {
-    start_event();
-    fmt::format_to(std::back_inserter(text_), members, std::forward<Values>(values)...);
-    text_ += '}';
-  }
-
-  void name_track(std::string_view what, const std::string& where, std::string_view name) {
-    emit(R"("ph":"M","name":"{}",{},"args":{{"name":{}}})", what, where, json_string(name));
+    return known.track;
   }
 
   Track& track_of(const phost_export_event& event) {
-    Thread& thread = threads_[{event.thread->pid, event.thread->tid}];
-    thread.latest = event.thread;
-    const phost_export_type* span_type = event.duration_ns != 0 ? event.type : nullptr;
-    Track& track = tracks_[{&thread, span_type}];
-    if (track.place.empty()) {
-      track.place = place(*event.thread, span_type != nullptr ? thread.span_types.size() : 0);
-      if (span_type != nullptr) {
-        thread.span_types.push_back(span_type);
-      }
+    const TrackId parent = thread_track(*event.thread);
+    // Every processor has an idle thread, and all have the id 0.
+    const int32_t cpu = event.thread->tid == 0 ? event.cpu : -1;
+    Track& track = tracks_[{parent, event.type, cpu}];
+    if (track.id == 0) {
+      trace_.describe_track(assign(track.id), parent,
+                            event.type->name + (cpu >= 0 ? " on CPU " + std::to_string(cpu) : ""));
     }
     return track;
   }
 
-  std::vector<FunctionTree::FunctionId> functions_of(const phost_export_event& event) {
-    return tree_.path(tree_.follow(FunctionTree::root, *event.stack));
+  // A function's number is also its name's.
+  std::vector<NameId> functions_of(const phost_export_event& event) {
+    const FunctionTree::NodeId node = tree_.follow(FunctionTree::root, *event.stack);
+    for (; named_ < tree_.functions().size(); ++named_) {
+      trace_.define_name(named_, tree_.functions()[named_].name);
+    }
+    return tree_.path(node);
   }
 
-  const std::string& quoted_name(FunctionTree::FunctionId function) {
-    std::string& name = slot(quoted_names_, function);
-    if (name.empty()) {
-      name = json_string(tree_.functions()[function].name);
+  void add_loss(const phost_export_event& event) {
+    constexpr std::string_view name = "lost events";
+    if (loss_track_ == 0) {
+      trace_.describe_track(assign(loss_track_), 0, name);
     }
-    return name;
+    trace_.add_count({loss_track_, event.time_ns}, name, event.weight);
   }
 
   void add_single(const phost_export_event& event) {
-    auto functions = functions_of(event);
-    std::string name = json_string(event.type->name);
+    std::vector<NameId> functions = functions_of(event);
+    std::string_view name = event.type->name;
     if (event.kind == PHOST_EXPORT_SYSCALL) {
-      name = quoted_name(functions.back());
+      name = tree_.functions()[functions.back()].name;
       functions.pop_back();
     }
-    std::string stack;
-    for (; !functions.empty(); functions.pop_back()) {
-      stack.append(stack.empty() ? "" : ",").append(quoted_name(functions.back()));
-    }
-    const std::string shape = event.duration_ns != 0
-                                  ? R"("X","dur":)" + microseconds(event.duration_ns)
-                                  : R"("i","s":"t")";
-    emit(R"("ph":{},"name":{},{},"ts":{},"args":{{"details":{},"stack":[{}]}})", shape, name,
-         track_of(event).place, microseconds(event.time_ns), json_string(event.details), stack);
+    trace_.add_single({track_of(event).id, event.time_ns},
+                      {name, event.details, functions, event.duration_ns});
   }
 
   // A function's slice goes on while consecutive samples hold it. Samples come with some jitter,
@@ -145,44 +114,30 @@ class Timeline {
     if (event.kind == PHOST_EXPORT_WAIT || event.time_ns >= track.end_ns + event.duration_ns / 2) {
       close_slices(track, 0, std::min(track.end_ns, event.time_ns));
     }
-    const auto functions = functions_of(event);
+    std::vector<NameId> functions = functions_of(event);
     const size_t shared = std::ranges::mismatch(functions, track.open).in1 - functions.begin();
     close_slices(track, shared, event.time_ns);
-    set_ending(track, event.time_ns);
-    for (const auto function : std::span(functions).subspan(shared)) {
-      start_event();
-      text_.append(R"("ph":"B","name":)").append(quoted_name(function)).append(ending_);
-    }
-    track.open = functions;
+    trace_.begin_slices({track.id, event.time_ns}, std::span(functions).subspan(shared));
+    track.open = std::move(functions);
     track.end_ns = event.time_ns + event.duration_ns;
   }
 
   void close_slices(Track& track, size_t keep, uint64_t time_ns) {
-    if (track.open.size() > keep) {
-      set_ending(track, time_ns);
-    }
-    for (; track.open.size() > keep; track.open.pop_back()) {
-      start_event();
-      text_.append(R"("ph":"E")").append(ending_);
-    }
+    trace_.end_slices({track.id, time_ns}, track.open.size() - keep);
+    track.open.resize(keep);
   }
 
-  void set_ending(const Track& track, uint64_t time_ns) {
-    ending_.assign(",").append(track.place).append(R"(,"ts":)").append(microseconds(time_ns)) +=
-        '}';
-  }
-
-  phost_export_output& output_;
-  std::string text_;    // yet to be written
-  std::string ending_;  // of the events that a sample begins or ends
-  std::string_view separator_ = "\n{";
+  perfetto::TraceWriter trace_;
   FunctionTree tree_{FunctionTree::Identity::name};
-  std::vector<std::string> quoted_names_;
+  NameId named_ = 0;  // functions before it have been written
+  TrackId last_track_ = 0;
+  TrackId loss_track_ = 0;
   std::map<std::pair<int32_t, int32_t>, Thread> threads_;  // by pid and tid
-  std::map<std::pair<const Thread*, const phost_export_type*>, Track> tracks_;
+  // By thread, type and processor.
+  std::map<std::tuple<TrackId, const phost_export_type*, int32_t>, Track> tracks_;
 };
 
-constexpr phost_export table = export_table<Timeline>("json", PHOST_EXPORT_NEEDS_DETAILS);
+constexpr phost_export table = export_table<Timeline>("pftrace", PHOST_EXPORT_NEEDS_DETAILS);
 constexpr phost_interface provides[] = {{PHOST_EXPORT_ID, "timeline", &table}, {}};
 
 }  // namespace

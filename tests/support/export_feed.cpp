@@ -21,6 +21,7 @@ class Tables {
   phost_export_event event(const FedEvent& fed) {
     phost_export_event event{sizeof event, fed.kind, fed.time_ns, fed.duration_ns, fed.weight};
     event.details = fed.details.c_str();
+    event.cpu = fed.cpu;
     if (fed.kind == PHOST_EXPORT_LOST) {
       return event;
     }

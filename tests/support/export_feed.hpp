@@ -24,6 +24,7 @@ struct FedEvent {
   int32_t tid = 7;  // of process 7
   uint32_t kind = PHOST_EXPORT_SAMPLE;
   std::string details;
+  int32_t cpu = -1;
 };
 
 // What the plugin of a format writes for these events.

@@ -1,4 +1,5 @@
 #include "recordings.hpp"
+#include "support/perfetto.hpp"
 
 using namespace phost::test;
 using Catch::Contains;
@@ -32,24 +33,30 @@ TEST_CASE("a recording goes through pprof with its lines and build-id") {
 
 TEST_CASE("clock samples become a flame chart") {
   NEED_RECORDINGS();
-  CHECK(scratch.output(R"(
+  NEED_PERFETTO();
+  scratch.output(R"(
     perf record -q -N --no-bpf-event -e task-clock:u -c 200000 -o clock.data awk 'BEGIN { for (; i < 1e6; i++); }' &&
-    phost data convert --plugin export-timeline -i clock.data |
-    jq '[.traceEvents[].ph] | (map(select(. == "B")) | length) as $begun
-        | $begun > 0 and $begun == (map(select(. == "E")) | length)')") == "true\n");
+    phost data convert --plugin export-timeline -i clock.data >clock.pftrace)");
+  // A slice that never ends has a duration of -1.
+  CHECK(ask_perfetto(scratch, "clock.pftrace", R"(
+    select distinct printf('%s %s %d', thread.name, track.name, dur >= 0)
+    from slice join thread_track track on track.id = track_id join thread using (utid))") ==
+        "awk task-clock:u 1\n");
 }
 
 TEST_CASE("recorded syscalls become slices with their durations") {
+  NEED_PERFETTO();
   const Scratch scratch;
   SKIP_UNLESS(scratch.run("unshare -m perf record -q -N --no-bpf-event -e "
                           "raw_syscalls:sys_enter,raw_syscalls:sys_exit"
                           " -o calls.data sleep 0.05")
                       .status == 0,
               "perf cannot record syscalls here");
-  CHECK(scratch.output(R"(phost data convert -i calls.data --to timeline | jq -c '.traceEvents[]
-          | select(.name == "clock_nanosleep" or .name == "exit_group")
-          | [.ph, .name, .dur >= 50000, (.args.details | sub(".* = "; ""))]')") ==
-        "[\"X\",\"clock_nanosleep\",true,\"0\"]\n[\"i\",\"exit_group\",false,\"?\"]\n");
+  scratch.output("phost data convert -i calls.data --to timeline -o calls.pftrace");
+  CHECK(ask_perfetto(scratch, "calls.pftrace", R"(
+    select printf('%s %d %s', name, dur >= 50e6, substr(extract_arg(arg_set_id, 'debug.details'), -3))
+    from slice where name in ('clock_nanosleep', 'exit_group') order by ts)") ==
+        "clock_nanosleep 1 = 0\nexit_group 0 = ?\n");
 }
 
 TEST_CASE("on a terminal the export goes to a file, and slow work shows progress") {

@@ -135,8 +135,7 @@ TEST_CASE("a thread's name cannot act on the terminal or start a line") {
   NEED_RECORDINGS();
   scratch.output(
       R"(perf record -q -N --no-bpf-event -c 1 -e page-faults:u -g -o odd.data ./faults $'\e[2J\n<b>;"\xff')");
-  for (const std::string command :
-       {"script", "report", "data convert --to folded", "data convert --to timeline"}) {
+  for (const std::string command : {"script", "report", "data convert --to folded"}) {
     CHECK_THAT(
         scratch.output("phost " + command + " -i odd.data"),
         Contains("x1b[2J\\") && !Contains("\x1b") && !Contains("\xff") && !Contains("\n<b>"));
