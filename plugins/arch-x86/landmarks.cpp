@@ -66,7 +66,8 @@ bool follows(const Code& code, std::string_view start, unsigned budget) {
   const uint64_t length = std::min(site, farthest);
   const auto around = code.bytes<farthest + 32>(site - length);
   for (uint64_t distance = 0; distance <= length; ++distance) {
-    if (matches(std::span(around).subspan(length - distance), start)) {
+    const auto rest = std::span(around).subspan(length - distance);
+    if (rest[0] == static_cast<uint8_t>(start[0]) && matches(rest, start)) {
       return distance == 0 || reach(code, site - distance, budget, [](const State&) {});
     }
   }
@@ -104,32 +105,38 @@ bool is_entry_code(const Code& code) {
          reach(code, entry, budget, [](const State&) {}) && !surely_returns(code, entry);
 }
 
-// Whether a call is through a register, has a syscall not far before it, and is followed by exit.
+// Whether there are the bytes of a syscall, which could be clone, not far before the site.
+bool is_soon_after_syscall(const Code& code) {
+  constexpr uint64_t farthest = 160;
+  const uint64_t site = code.site().position;
+  const uint64_t length = std::min(site, farthest);
+  const auto bytes = code.bytes<farthest>(site - length);
+  return std::string_view(reinterpret_cast<const char*>(bytes.data()), length)
+      .contains(code.mode().word == 8 ? "\x0f\x05" : "\xcd\x80");
+}
+
+// Whether a call is through a register, and is followed by exit.
 bool runs_thread(const Code& code, const Instruction& call) {
   constexpr unsigned budget = 5;
-  constexpr uint64_t farthest_clone = 160;
   const bool wide = code.mode().word == 8;
   if (call.kind != Instruction::call || call.source == Instruction::none) {
     return false;
   }
   bool exits = false;
-  const bool ends = walk(code, call.next, budget, [&](uint64_t, const Instruction& step, auto&) {
+  return walk(code, call.next, budget, [&](uint64_t, const Instruction& step, auto&) {
     if (step.kind == Instruction::constant && step.target == rax) {
       exits = step.amount == (wide ? 60 : 1);
     }
     return exits && step.kind == Instruction::syscall;
   });
-  for (uint64_t distance = 4; ends && distance < farthest_clone; ++distance) {
-    if (code.has(call.next - distance, wide ? "\x0f\x05" : "\xcd\x80")) {
-      return true;
-    }
-  }
-  return false;
 }
 
 // The child's half of a clone wrapper runs the thread, and has no way to return.
 bool is_thread_start(const Code& code) {
   constexpr unsigned budget = 40;
+  if (!is_soon_after_syscall(code)) {
+    return false;
+  }
   bool runs = code.is_return() && runs_thread(code, code.preceding_call());
   if (!runs) {
     walk(code, code.site().position, budget,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <phost/cxx/export.hpp>
+#include <phost/cxx/path_tree.hpp>
 #include <protozero/pbf_builder.hpp>
 #include <string>
 #include <unordered_map>
@@ -32,10 +33,10 @@ class Pprof {
     if (!is_measurement(event)) {
       return;
     }
-    const size_t column = std::ranges::find(types_, event.type) - types_.begin();
+    const uint32_t column = std::ranges::find(types_, event.type) - types_.begin();
     slot(types_, column) = event.type;
-    Sum& sum = sums_[{event.stack->id, event.thread->id, column}];
-    sum = {event.stack, event.thread, sum.count + 1, sum.weight + event.weight};
+    Sum& sum = slot(sums_, sum_ids_({event.stack->id, series_({event.thread->id, column})}) - 1);
+    sum = {event.stack, event.thread, column, sum.count + 1, sum.weight + event.weight};
     first_ns_ = std::min(first_ns_, event.time_ns);
     last_ns_ = std::max(last_ns_, event.time_ns + event.duration_ns);
   }
@@ -55,8 +56,8 @@ class Pprof {
     if (lost_ != 0) {
       profile_.add_int64(Profile::comment, text(fmt::format("{} events were lost", lost_)));
     }
-    for (const auto& [key, sum] : sums_) {
-      add_sample(std::get<2>(key), sum);
+    for (const Sum& sum : sums_) {
+      add_sample(sum);
       flush();
     }
     add_mappings();
@@ -68,6 +69,7 @@ class Pprof {
   struct Sum {
     const phost_export_stack* stack;
     const phost_export_thread* thread;
+    size_t column;
     uint64_t count;
     uint64_t weight;
   };
@@ -138,14 +140,14 @@ class Pprof {
     type.add_int64(ValueType::unit, texts.second);
   }
 
-  void add_sample(size_t column, const Sum& sum) {
+  void add_sample(const Sum& sum) {
     std::vector<uint64_t> locations;
     for (const phost_export_stack* stack = sum.stack; stack != nullptr; stack = stack->caller) {
       locations.push_back(location_id(*stack->site));
     }
     std::vector<uint64_t> values(2 * types_.size());
-    values[2 * column] = sum.count;
-    values[2 * column + 1] = sum.weight;
+    values[2 * sum.column] = sum.count;
+    values[2 * sum.column + 1] = sum.weight;
     const std::tuple<int64_t, Label, int64_t> labels[] = {
         {text("comm"), Label::str, text(sum.thread->comm)},
         {text("pid"), Label::num, sum.thread->pid},
@@ -190,7 +192,9 @@ class Pprof {
   std::string pending_;
   pbf_builder<Profile> profile_{pending_};
   std::vector<const phost_export_type*> types_;
-  std::map<std::tuple<uint32_t, uint32_t, size_t>, Sum> sums_;  // by stack, thread and column
+  PairNumbering series_;   // of a thread and a column
+  PairNumbering sum_ids_;  // of a stack and a series
+  std::vector<Sum> sums_;
   std::unordered_map<std::string, int64_t> strings_;
   std::map<std::pair<int64_t, int64_t>, uint64_t> functions_;  // by name and file
   std::map<ObjectKey, Object> objects_;

@@ -2,14 +2,16 @@
 
 #include <phost/cxx/export.hpp>
 #include <ranges>
+#include <utility>
 
 namespace phost::exports::perfetto {
 namespace {
 
 using protozero::pbf_builder;
 
-// Perfetto takes an id of 0 for none.
-uint64_t iid(NameId name) { return uint64_t{name} + 1; }
+// Perfetto takes an id of 0 for none. From 128 on, the ids of the first 16,256 names are equally
+// long when written.
+uint64_t iid(NameId name) { return uint64_t{name} + 128; }
 
 template <class Message>
 void add_text(pbf_builder<Message>& message, Message field, std::string_view text) {
@@ -19,14 +21,22 @@ void add_text(pbf_builder<Message>& message, Message field, std::string_view tex
 }  // namespace
 
 void TraceWriter::add_packet(const auto& fill) {
+  packet_.clear();
+  {
+    pbf_builder<Trace> trace(packet_);
+    pbf_builder<Packet> packet(trace, Trace::packet);
+    packet.add_uint32(Packet::sequence_id, 1);
+    fill(packet);
+  }
+  repeat_packet();
+}
+
+void TraceWriter::repeat_packet() {
   constexpr size_t piece = 64 << 10;
+  pending_ += packet_;
   if (pending_.size() >= piece) {
     flush();
   }
-  pbf_builder<Trace> trace(pending_);
-  pbf_builder<Packet> packet(trace, Trace::packet);
-  packet.add_uint32(Packet::sequence_id, 1);
-  fill(packet);
 }
 
 void TraceWriter::add_descriptor(TrackId track, const auto& fill) {
@@ -96,16 +106,27 @@ void TraceWriter::define_name(NameId id, std::string_view name) {
   });
 }
 
+// Nearly all of a timeline is these packets, which differ only in the id that they end with.
 void TraceWriter::begin_slices(Point point, std::span<const NameId> outermost_first) {
+  int id_length = 0;
   for (const NameId name : outermost_first) {
-    add_event(point, slice_begin,
-              [&](pbf_builder<Event>& event) { event.add_uint64(Event::name_iid, iid(name)); });
+    const int length = protozero::length_of_varint(iid(name));
+    if (std::exchange(id_length, length) == length) {
+      protozero::add_varint_to_buffer(&packet_[packet_.size() - length], iid(name));
+      repeat_packet();
+    } else {
+      add_event(point, slice_begin,
+                [&](pbf_builder<Event>& event) { event.add_uint64(Event::name_iid, iid(name)); });
+    }
   }
 }
 
 void TraceWriter::end_slices(Point point, size_t count) {
-  for (; count > 0; --count) {
+  if (count != 0) {
     add_event(point, slice_end, [](pbf_builder<Event>&) {});
+  }
+  for (; count > 1; --count) {
+    repeat_packet();
   }
 }
 

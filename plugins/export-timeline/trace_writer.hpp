@@ -52,8 +52,11 @@ class TraceWriter {
   void add_descriptor(TrackId track, const auto& fill);
   void add_event(Point point, EventType type, const auto& fill);
 
+  void repeat_packet();
+
   phost_export_output& output_;
-  std::string pending_;
+  std::string packet_;   // the latest
+  std::string pending_;  // yet to be written
 };
 
 }  // namespace phost::exports::perfetto

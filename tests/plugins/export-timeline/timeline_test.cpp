@@ -39,6 +39,18 @@ TEST_CASE("consecutive samples join into slices, and a pause parts them") {
         "7 main;c 120-130\n7 main;c 200-210\n8 all 105-115\n");
 }
 
+TEST_CASE("a stack may hold names whose ids differ in length") {
+  NEED_PERFETTO();
+  std::vector<FedEvent> events;
+  events.reserve(17'001);
+  for (uint64_t i = 0; i < 17'000; ++i) {
+    events.push_back(tick({"f" + std::to_string(i)}, 10 * i));
+  }
+  events.push_back(tick({"f1", "f2", "f16998", "f16999", "f3"}, 200'000));
+  CHECK(query(events, "select max(path) from event where ts = 200e6") ==
+        "f1;f2;f16998;f16999;f3\n");
+}
+
 TEST_CASE("waits stay apart however close they are") {
   NEED_PERFETTO();
   std::vector<FedEvent> waits = {tick({"sleep"}, 100), tick({"sleep"}, 111)};
