@@ -1,9 +1,10 @@
 // A timeline in Perfetto's own format. Samples that stand for a span of time become a flame chart,
 // syscalls become slices, and other events become instants.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <phost/cxx/export.hpp>
-#include <string>
 #include <tuple>
 
 #include "export-kit/function_tree.hpp"
@@ -68,13 +69,16 @@ class Timeline {
   }
 
   Track& track_of(const phost_export_event& event) {
-    const TrackId parent = thread_track(*event.thread);
+    const phost_export_thread& thread = *event.thread;
+    const TrackId parent = thread_track(thread);
     // Every processor has an idle thread, and all have the id 0.
-    const int32_t cpu = event.thread->tid == 0 ? event.cpu : -1;
-    Track& track = tracks_[{parent, event.type, cpu}];
+    const int32_t cpu = thread.tid == 0 ? event.cpu : -1;
+    Track& track = tracks_[{thread.id, event.type->id, cpu}];
     if (track.id == 0) {
+      // Perfetto shows the name of the track, and not that of its thread.
       trace_.describe_track(assign(track.id), parent,
-                            event.type->name + (cpu >= 0 ? " on CPU " + std::to_string(cpu) : ""));
+                            fmt::format("{} {}{}: {}", thread.comm, cpu >= 0 ? "on CPU " : "",
+                                        cpu >= 0 ? cpu : thread.tid, event.type->name));
     }
     return track;
   }
@@ -133,8 +137,8 @@ class Timeline {
   TrackId last_track_ = 0;
   TrackId loss_track_ = 0;
   std::map<std::pair<int32_t, int32_t>, Thread> threads_;  // by pid and tid
-  // By thread, type and processor.
-  std::map<std::tuple<TrackId, const phost_export_type*, int32_t>, Track> tracks_;
+  // By thread under one name, type and processor.
+  std::map<std::tuple<uint32_t, uint32_t, int32_t>, Track> tracks_;
 };
 
 constexpr phost_export table = export_table<Timeline>("pftrace", PHOST_EXPORT_NEEDS_DETAILS);

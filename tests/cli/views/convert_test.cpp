@@ -39,9 +39,9 @@ TEST_CASE("clock samples become a flame chart") {
     phost data convert --plugin export-timeline -i clock.data >clock.pftrace)");
   // A slice that never ends has a duration of -1.
   CHECK(ask_perfetto(scratch, "clock.pftrace", R"(
-    select distinct printf('%s %s %d', thread.name, track.name, dur >= 0)
+    select distinct printf('%s %d', replace(track.name, tid, 'TID'), dur >= 0)
     from slice join thread_track track on track.id = track_id join thread using (utid))") ==
-        "awk task-clock:u 1\n");
+        "awk TID: task-clock:u 1\n");
 }
 
 TEST_CASE("recorded syscalls become slices with their durations") {

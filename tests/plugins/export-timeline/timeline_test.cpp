@@ -63,8 +63,8 @@ TEST_CASE("each processor's idle thread has its own chart") {
   std::vector<FedEvent> events = {tick({"poll"}, 100, 0), tick({"halt"}, 105, 0)};
   events[0].cpu = 0;
   events[1].cpu = 1;
-  CHECK(query(events, "select printf('%s: %s %d', track, name, dur) from event order by ts") ==
-        "clock on CPU 0: poll 10000\nclock on CPU 1: halt 10000\n");
+  CHECK(query(events, "select printf('%s|%s %d', track, name, dur) from event order by ts") ==
+        "app on CPU 0: clock|poll 10000\napp on CPU 1: clock|halt 10000\n");
 }
 
 TEST_CASE("a syscall is a slice on a track of its own, and other events are instants") {
@@ -83,9 +83,9 @@ TEST_CASE("a syscall is a slice on a track of its own, and other events are inst
     select printf('%s|%s|%s|%d+%d|%s', tid, track, name, ts, dur,
                   (select group_concat(key || '=' || display_value, ' ') from args
                    where arg_set_id = event.arg_set_id and key like 'debug.%'))
-    from event order by ts)") == R"(7|clock|main|1000+10000|
-7|syscalls|read|5001+20500|debug.details=(fd: 3) = 0 debug.stack[0]=load debug.stack[1]=main
-7|sched:wake|sched:wake|40000+0|debug.details=pid=9 debug.stack[0]=main
+    from event order by ts)") == R"(7|app 7: clock|main|1000+10000|
+7|app 7: syscalls|read|5001+20500|debug.details=(fd: 3) = 0 debug.stack[0]=load debug.stack[1]=main
+7|app 7: sched:wake|sched:wake|40000+0|debug.details=pid=9 debug.stack[0]=main
 |lost events|lost events|50000+0|debug.count=9
 )");
 }
@@ -107,9 +107,9 @@ TEST_CASE("names stay text") {
                                          .comm = hostile_name,
                                          .details = hostile_name}};
   CHECK(lines_of(query(events, R"(
-    select name, track, extract_arg(arg_set_id, 'debug.details'),
+    select name, extract_arg(arg_set_id, 'debug.details'),
            extract_arg(arg_set_id, 'debug.stack[0]'), (select name from thread where tid = 7),
            (select str_value from metadata where name = 'unique_session_name')
-    from event)")) == std::vector(6, hostile_name));
+    from event)")) == std::vector(5, hostile_name));
   CHECK(query({}, "select name from event").empty());
 }
