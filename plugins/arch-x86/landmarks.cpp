@@ -5,6 +5,7 @@
 #include <span>
 
 #include "flow.hpp"
+#include "inference.hpp"
 #include "registers.hpp"
 
 namespace phost::x86 {
@@ -89,9 +90,11 @@ bool is_go_start(const Code& code) {
   return follows<512>(code, "\x48\x89\xf8\x48\x89\xf3\x48\x83\xec?\x48\x83\xe4\xf0", 150);
 }
 
-// Each goroutine starts with a return to one byte into runtime.goexit: nop, call, nop.
+// Each goroutine starts with a return to one byte into runtime.goexit: nop, call, nop. That call
+// ends the goroutine.
 bool is_goroutine_start(const Code& code) {
-  return code.has(code.site().position - 2, "\xcc\x90\xe8????\x90\xcc");
+  constexpr std::string_view goexit = "\xcc\x90\xe8????\x90\xcc";
+  return code.has(code.site().position - 2, goexit) || code.has(code.site().position - 7, goexit);
 }
 
 // Whether control gets from the object's entry point to the site without entering a call.
@@ -156,21 +159,22 @@ bool may_set_stack_pointer(uint8_t opcode, uint8_t operands) {
          (opcode == 0x89 && (operands & 0xc7) == 0xc4);
 }
 
-// Whether the call was made just after loading the stack pointer from some structure, as Go's
+// Whether the site is just after loading the stack pointer from some structure, as Go's
 // runtime does to get onto a thread's system stack. Its CFI is silent about that, and about the
 // stack's alignment for C. Compilers align first and subtract later.
 bool has_switched_stacks(const Code& code) {
   constexpr unsigned budget = 14;
+  constexpr std::string_view alignment = "\x48\x83\xec?\x48\x83\xe4\xf0";
   const Mode& mode = code.mode();
   const uint64_t site = code.site().position;
   const uint64_t length = std::min(site, farthest_switch);
   const auto bytes = code.bytes<farthest_switch>(site - length);
   const auto before = std::span(bytes).first(length);
   if (!code.is_return()) {
-    return false;
+    return follows<44>(code, alignment, budget);
   }
   for (size_t at = 0; at < before.size(); ++at) {
-    if (matches(before.subspan(at), "\x48\x83\xec?\x48\x83\xe4\xf0") &&
+    if (matches(before.subspan(at), alignment) &&
         code.preceding_call().destination == PHOST_NO_POSITION) {
       return true;
     }
@@ -198,6 +202,18 @@ bool has_switched_stacks(const Code& code) {
   return false;
 }
 
+// C calls back into Go through crosscall2, whose CFI restores none of C's registers.
+bool is_call_from_c(const Code& code) {
+  return code.is_return() &&
+         code.has(code.site().position - 19,
+                  "\x48\x89\x3c\x24\x48\x89\x74\x24\x08\x48\x89\x4c\x24\x10\xe8");
+}
+
+// Next, runtime.cgocallback opens a frame of the same size as its own on the goroutine's stack.
+bool has_resumed_goroutine(const Code& code) {
+  return code.is_return() && follows<48>(code, "\x48\x29\xe0\x48\x29\xc7\x48\x89\xfc", 10);
+}
+
 // Go's scheduler starts at runtime.mcall or runtime.morestack, whose calls never return. What
 // follows them is a jump or a call that reports a fault.
 bool has_left_goroutine(const Code& code) {
@@ -223,7 +239,12 @@ void recognize(const Code& code, phost_frame_rule& rule) {
                       is_thread_start(code)))) {
     rule.kind = PHOST_RULE_OUTERMOST;
   } else if (!described && has_switched_stacks(code)) {
-    rule.kind = has_left_goroutine(code) ? PHOST_RULE_OUTERMOST : PHOST_RULE_SWITCHED;
+    rule.kind =
+        code.is_return() && has_left_goroutine(code) ? PHOST_RULE_OUTERMOST : PHOST_RULE_SWITCHED;
+  } else if (!described && has_resumed_goroutine(code)) {
+    rule.kind = PHOST_RULE_SWITCHED;
+  } else if (!described && is_call_from_c(code)) {
+    infer(code, rule);
   }
 }
 

@@ -45,7 +45,9 @@ const phost_pt_regs_layout pt_regs_64 = {
     .refused_number = orig_rax_offset,
     .goroutine = offset_of(r14),
     .goroutine_number = r14,
-    .frame_pointer = offset_of(rbp)};
+    .frame_pointer = offset_of(rbp),
+    .goroutine_slot = -8,
+    .thread_pointer = pt_regs_size};  // fs_base
 
 const phost_pt_regs_layout pt_regs_32 = {
     .size = sizeof(phost_pt_regs_layout),

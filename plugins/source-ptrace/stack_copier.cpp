@@ -6,6 +6,7 @@
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
+#include <cstring>
 #include <procfs/mappings.hpp>
 
 #include "thread-capture/goroutines.h"
@@ -21,7 +22,7 @@ constexpr uint32_t most_of_foreign_stack = 512 << 10;
 
 // The kernel gives the set of the mode that the thread runs in, and only its size tells which.
 const phost_abi* read_registers(const Tracee& tracee, const phost_abi& kernel_abi,
-                                phost_registers& registers) {
+                                phost_registers& registers, uint64_t& thread_pointer) {
   alignas(8) uint8_t bytes[1024];
   iovec set{bytes, sizeof bytes};
   if (ptrace(PTRACE_GETREGSET, tracee.tid(), uintptr_t{NT_PRSTATUS}, &set) != 0) {
@@ -30,18 +31,35 @@ const phost_abi* read_registers(const Tracee& tracee, const phost_abi& kernel_ab
   for (const phost_abi* abi : {&kernel_abi, kernel_abi.compat}) {
     if (abi != nullptr &&
         abi->read_registers(PHOST_REGISTERS_PRSTATUS, {bytes, set.iov_len}, 0, &registers) != 0) {
+      if (abi->pt_regs->goroutine_slot != 0) {
+        std::memcpy(&thread_pointer, bytes + abi->pt_regs->thread_pointer, sizeof thread_pointer);
+      }
       return abi;
     }
   }
   return nullptr;
 }
 
-// Zeros if it cannot be read.
-template <class Value>
-Value read(const Tracee& tracee, uint64_t address) {
-  Value value{};
-  const std::span bytes(reinterpret_cast<uint8_t*>(&value), sizeof value);
-  return tracee.read_memory(address, bytes) == sizeof value ? value : Value{};
+go_thread look_for_go(const Tracee& tracee, const phost_abi& abi, const phost_registers& registers,
+                      uint64_t thread_pointer) {
+  const phost_pt_regs_layout& layout = *abi.pt_regs;
+  if (layout.goroutine == 0) {
+    return {};
+  }
+  const bool crosses = layout.frame_pointer != 0;
+  go_thread go{.sp = registers.value[abi.stack_pointer],
+               .frame_pointer = crosses ? registers.value[abi.frames->frame_pointer] : 0,
+               .in_register = registers.value[layout.goroutine_number],
+               .slot = thread_pointer != 0 ? thread_pointer + layout.goroutine_slot : 0,
+               .crosses = crosses};
+  const auto read = [](const void* context, uint64_t address, void* to, uint32_t size) {
+    const std::span bytes(static_cast<uint8_t*>(to), size);
+    if (static_cast<const Tracee*>(context)->read_memory(address, bytes) != size) {
+      std::ranges::fill(bytes, 0);
+    }
+  };
+  find_go_stacks(&go, read, &tracee);
+  return go;
 }
 
 // A limit of 0 is none.
@@ -87,7 +105,8 @@ phost_memory StackCopier::copy_from(const Tracee& tracee, uint64_t sp, uint32_t 
 const phost_stack_sample* StackCopier::copy(const Tracee& tracee, const phost_abi& kernel_abi,
                                             phost_stack_request request, Batch& batch) {
   phost_registers* registers = batch.store(phost_registers{});
-  const phost_abi* abi = read_registers(tracee, kernel_abi, *registers);
+  uint64_t thread_pointer = 0;
+  const phost_abi* abi = read_registers(tracee, kernel_abi, *registers, thread_pointer);
   if (abi == nullptr) {
     return nullptr;
   }
@@ -95,30 +114,16 @@ const phost_stack_sample* StackCopier::copy(const Tracee& tracee, const phost_ab
   const uint32_t limit = (request.needs & PHOST_NEED_USER_CHAIN) != 0 ? 0 : request.memory_limit;
   const uint64_t sp = registers->value[abi->stack_pointer];
   std::array<phost_memory, 2> memory{};
-  const phost_pt_regs_layout& layout = *abi->pt_regs;
-  const auto words = layout.goroutine != 0
-                         ? read<goroutine>(tracee, registers->value[layout.goroutine_number])
-                         : goroutine{};
-  const go_place place = place_in_go(&words, sp);
+  const go_thread go = look_for_go(tracee, *abi, *registers, thread_pointer);
 
-  memory[0] = copy_from(tracee, sp,
-                        place == OUTSIDE_GO || place == IN_VDSO_CALL
-                            ? limit
-                            : within(limit, top_in_go(&words, place, sp) - sp),
-                        batch);
-  if (place == ON_GOROUTINE_STACK) {
+  const bool top_is_known = go.place != OUTSIDE_GO && go.place != IN_VDSO_CALL;
+  memory[0] = copy_from(tracee, sp, top_is_known ? within(limit, go.top - sp) : limit, batch);
+  if (go.place == ON_GOROUTINE_STACK) {
     interrupted_sp_ = 0;
-  } else if (place != OUTSIDE_GO) {
-    go_walk walk{sp, memory[0].address + memory[0].bytes.size};
-    walk.record = layout.frame_pointer != 0 ? registers->value[abi->frames->frame_pointer] : 0;
-    int left = MAX_GO_RECORDS;
-    while (left != 0 && follow_link(&walk, read<uint64_t>(tracee, walk.record)) != 0) {
-      --left;
-    }
-    if (walk.start != 0) {
-      memory[1] = copy_from(tracee, walk.start,
-                            left != 0 ? within(limit, walk.end - walk.start) : limit, batch);
-    }
+  }
+  if (go.other_start != 0) {
+    memory[1] =
+        copy_from(tracee, go.other_start, within(limit, go.other_top - go.other_start), batch);
   }
   // An alternate stack can also be an array on the thread's own, above the interrupted frames.
   if (memory[1].bytes.size == 0 && interrupted_sp_ != 0 &&

@@ -22,6 +22,8 @@
   REQUIRED(task_struct, sas_ss_sp)          \
   REQUIRED(task_struct, sas_ss_size)        \
   OPTIONAL(task_struct, utask)              \
+  OPTIONAL(task_struct, thread)             \
+  OPTIONAL(thread_struct, fsbase)           \
   OPTIONAL(thread_info, status)             \
   REQUIRED(mm_struct, start_stack)          \
   REQUIRED(mm_struct, task_size)            \

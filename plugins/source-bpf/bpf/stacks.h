@@ -133,37 +133,43 @@ static __always_inline void send_stack_from(struct copy* copy, uint8_t kind, uin
   send_range(copy);
 }
 
-__noinline int read_go_record(struct go_walk* walk) {
-  if (!walk) {
+static __always_inline void read_user(const void* /*context*/, uint64_t address, void* to,
+                                      uint32_t size) {
+  bpf_probe_read_user(to, size, (const void*)address);
+}
+
+__noinline int runs_go(struct go_thread* go) {
+  return go && find_go_stacks(go, read_user, nullptr);
+}
+
+static __always_inline uint64_t goroutine_slot(void) {
+  if (!config.pt_regs[0].goroutine_slot || !OFFSET(thread_struct, fsbase)) {
     return 0;
   }
-  uint64_t link;
-  bpf_probe_read_user(&link, sizeof link, (const void*)walk->record);
-  return follow_link(walk, link);
+  const char* thread = (const char*)bpf_get_current_task_btf() + OFFSET(task_struct, thread);
+  const uint64_t pointer = LOAD(uint64_t, thread, thread_struct, fsbase);
+  return pointer ? pointer + config.pt_regs[0].goroutine_slot : 0;
 }
-DEFINE_REPEAT(read_go_records, read_go_record, 16, struct go_walk*)
-DEFINE_REPEAT(read_all_go_records, read_go_records, MAX_GO_RECORDS / 16, struct go_walk*)
 
 /* Returns false if the thread is not running Go. `known_top` is that of its stack, or 0. */
 static __always_inline bool send_go_stacks(struct copy* copy, uint64_t pt_regs, uint64_t sp,
                                            uint64_t known_top) {
-  struct goroutine words = {0};
-  if (config.pt_regs[0].goroutine) {
-    bpf_probe_read_user(&words, sizeof words,
-                        (const void*)register_in(pt_regs, config.pt_regs[0].goroutine));
-  }
-  const enum go_place place = place_in_go(&words, sp);
-  if (place == OUTSIDE_GO) {
+  if (!config.pt_regs[0].goroutine) {
     return false;
   }
-  struct go_walk walk = {sp, known_top ? known_top : top_in_go(&words, place, sp)};
-  send_stack_from(copy, PIECE_STACK, sp, walk.top);
-  if (config.pt_regs[0].frame_pointer && place != ON_GOROUTINE_STACK) {
-    walk.record = register_in(pt_regs, config.pt_regs[0].frame_pointer);
-    const bool goes_on = read_all_go_records(&walk);
-    if (walk.start) {
-      send_stack_from(copy, PIECE_INTERRUPTED_STACK, walk.start, goes_on ? 0 : walk.end);
-    }
+  struct go_thread go = {.sp = sp,
+                         .frame_pointer = register_in(pt_regs, config.pt_regs[0].frame_pointer),
+                         .in_register = register_in(pt_regs, config.pt_regs[0].goroutine),
+                         .slot = goroutine_slot(),
+                         .crosses = config.pt_regs[0].frame_pointer};
+  if (!runs_go(&go)) {
+    return false;
+  }
+  send_stack_from(copy, PIECE_STACK, sp, known_top ? known_top : go.top);
+  if (go.other_start) {
+    const uint64_t other_top = config.has_btf ? own_stack_top(go.other_start) : 0;
+    send_stack_from(copy, PIECE_INTERRUPTED_STACK, go.other_start,
+                    other_top ? other_top : go.other_top);
   }
   return true;
 }

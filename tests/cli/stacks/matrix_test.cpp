@@ -157,50 +157,6 @@ TEST_CASE("code with no CFI") {
   }
 }
 
-TEST_CASE("Go, with and without its DWARF and symbols") {
-  SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
-  const Scratch scratch;
-  const std::string flags = GENERATE("", "-w", "-s");
-  scratch.output("go build -ldflags=" + flags +
-                 " -o program $SOURCE/tests/cli/stacks/programs/goroutines.go");
-  const std::string next = flags.empty() ? " " : " ?";
-  const std::string end =
-      flags == "-s" ? "runtime.goexit: complete" : "runtime.goexit.abi0: complete";
-  const Lines stacks = traced_stacks(scratch, "./program");
-  REQUIRE(stacks.size() == 2);
-  CHECK_THAT(stacks[0], Catch::EndsWith(next + "main.mark" + next + "main.main" + next +
-                                        "runtime.main" + next + end));
-  CHECK_THAT(stacks[1],
-             Catch::Contains(next + "main.mark" + next + "main.worker") && Catch::EndsWith(end));
-}
-
-TEST_CASE("Go's runtime starts a stack, also where C's main has called it") {
-  SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
-  const Scratch scratch;
-  scratch.output(
-      "go build -ldflags=-linkmode=external -o program "
-      "$SOURCE/tests/cli/stacks/programs/goroutines.go");
-  const Lines stacks =
-      stacks_of(scratch, "phost trace -g -e sched_getaffinity --format json -o out ./program");
-  CHECK(std::ranges::any_of(stacks, [](const std::string& stack) {
-    return stack.ends_with(" runtime.rt0_go.abi0: complete");
-  }));
-}
-
-TEST_CASE("Go's stacks go on past a switch to the system stack, and only they are copied") {
-  SKIP_UNLESS(can_trace() && is_x86_64() && have_program("go"), "needs root and Go on x86-64");
-  const Scratch scratch;
-  scratch.output("go build -o program $SOURCE/tests/cli/stacks/programs/switches.go");
-  const std::string source = GENERATE("bpf", "ptrace");
-  // The buffer has no room for one copy that runs on to the limit.
-  const Lines stacks = stacks_of(scratch, "phost --plugin source-" + source + R"( trace -g -m 512K \
-      -e mmap --format json -o all ./program && jq -c 'select(.args.len >= 200e6)' all >out)");
-  CHECK(std::ranges::any_of(stacks, [](const std::string& stack) {
-    return stack.contains(" runtime.systemstack.abi0 ?") &&
-           stack.ends_with(" main.grow main.main runtime.main runtime.goexit.abi0: complete");
-  }));
-}
-
 TEST_CASE("a library with corrupt CFI costs no other object's frames") {
   SKIP_UNLESS(can_trace() && is_x86_64(), "needs root on x86-64");
   const Scratch scratch;

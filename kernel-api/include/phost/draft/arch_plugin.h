@@ -22,6 +22,10 @@ typedef struct phost_pt_regs_layout {
   uint32_t goroutine_number;
   /* The offset of the frame pointer, if Go's switches of stack are recognized; or 0. */
   uint32_t frame_pointer;
+  /* Where Go also keeps its goroutine, from the thread pointer, or 0; and the offset of the thread
+   * pointer in NT_PRSTATUS. */
+  int32_t goroutine_slot;
+  uint32_t thread_pointer;
 } phost_pt_regs_layout;
 
 typedef struct phost_arch {
