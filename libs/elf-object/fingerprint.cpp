@@ -5,7 +5,6 @@
 #include <algorithm>
 
 namespace phost::elf {
-namespace {
 
 phost_build_id stand_in(uint64_t fingerprint) {
   if (fingerprint == 0) {
@@ -17,8 +16,6 @@ phost_build_id stand_in(uint64_t fingerprint) {
   }
   return id;
 }
-
-}  // namespace
 
 uint64_t fingerprint(const File& file) {
   // One budget for all parts, since a file can list the same bytes as thousands of segments.

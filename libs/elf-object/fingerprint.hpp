@@ -11,7 +11,10 @@ uint64_t fingerprint(const File& file);
 // Whether two fingerprints are of the same code, which is so for a file and its stripped copy.
 constexpr bool same_code(uint64_t one, uint64_t other) { return one >> 24 == other >> 24; }
 
-// The name of a build in the build-id cache: its build-id, or else one made of its fingerprint.
+// A build-id that is made of a fingerprint. Empty for 0.
+phost_build_id stand_in(uint64_t fingerprint);
+
+// The name of a build in the build-id cache: its build-id, or else its stand-in.
 phost_build_id identity(const File& file);
 phost_build_id identity(const phost_object& object);
 

@@ -29,6 +29,27 @@ Dwarf* open_debug_frame(const elf::File& file) {
   return found ? dwarf_begin_elf(file.elf(), DWARF_C_READ, nullptr) : nullptr;
 }
 
+// libdw uses the search table only if its section comes first, which it does not after gold or
+// BOLT, and otherwise reads every entry. It refuses a table that is empty or corrupt, and needs
+// none.
+Dwarf_CFI* open_eh_frame(const elf::File& file) {
+  const elf::Section* entries = file.section(".eh_frame");
+  const elf::Section* table = file.section(".eh_frame_hdr");
+  if (entries == nullptr || table == nullptr) {
+    return dwarf_getcfi_elf(file.elf());
+  }
+  const auto [first, second] = std::minmax(entries, table);
+  GElf_Shdr headers[] = {table->header, entries->header};
+  gelf_update_shdr(first->handle, &headers[0]);
+  gelf_update_shdr(second->handle, &headers[1]);
+  if (Dwarf_CFI* cfi = dwarf_getcfi_elf(file.elf())) {
+    return cfi;
+  }
+  headers[0].sh_name = 0;
+  gelf_update_shdr(first->handle, &headers[0]);
+  return dwarf_getcfi_elf(file.elf());
+}
+
 bool fits_offset(uint64_t number) {
   return static_cast<int64_t>(number) == static_cast<int32_t>(number);
 }
@@ -158,7 +179,7 @@ class Row {
 
 Cfi::Cfi(const elf::File& file, Rule::Origin section) : section_(section) {
   if (section == Rule::eh_frame) {
-    cfi_ = dwarf_getcfi_elf(file.elf());
+    cfi_ = open_eh_frame(file);
   } else {
     dwarf_ = open_debug_frame(file);
     cfi_ = dwarf_getcfi(dwarf_);

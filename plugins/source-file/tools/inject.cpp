@@ -148,7 +148,7 @@ class Injector {
       file_.add_build_id(entry);
       // Once the vdso has a build-id, perf looks for it only in the cache.
       if (const std::unique_ptr<elf::File> file = open(entry, false)) {
-        BuildIdCache(locator_).keep(*file, host_);
+        BuildIdCache(locator_).keep(*file, elf::identity(*file), host_);
       }
     }
   }

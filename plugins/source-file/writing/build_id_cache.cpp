@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "elf-object/build_id.hpp"
-#include "elf-object/fingerprint.hpp"
 #include "elf-object/regular_file.hpp"
 #include "procfs/kernel_file.hpp"
 #include "procfs/mappings.hpp"
@@ -132,9 +131,9 @@ void BuildIdCache::store(std::string_view path, const phost_build_id& id, const 
   }
 }
 
-void BuildIdCache::add(const elf::File& file, bool always) const {
+void BuildIdCache::add(const elf::File& file, const phost_build_id& id, bool always) const {
   const char* name = file.path() == "[vdso]" ? "vdso" : "elf";
-  store(file.path(), elf::identity(file), name, [&](const fs::path& draft) {
+  store(file.path(), id, name, [&](const fs::path& draft) {
     if (link_file(file, draft)) {
       return true;
     }
@@ -148,8 +147,9 @@ void BuildIdCache::add(const elf::File& file, bool always) const {
   });
 }
 
-void BuildIdCache::keep(const elf::File& file, const phost_host& host) const {
-  noting_failure(host, [&] { add(file, false); });
+void BuildIdCache::keep(const elf::File& file, const phost_build_id& id,
+                        const phost_host& host) const {
+  noting_failure(host, [&] { add(file, id, false); });
 }
 
 void BuildIdCache::keep_kernel_symbols(const phost_build_id& id, const phost_host& host) const {

@@ -77,7 +77,8 @@ void RecordedObjects::cache_hits() {
     } else if (name_of(entry) == kernel_name) {
       cache.keep_kernel_symbols(*entry.id, host_);
     } else if (const std::unique_ptr<elf::File> file = open(entry)) {
-      cache.keep(*file, host_);
+      cache.keep(*file, entry.id->length != 0 ? *entry.id : elf::stand_in(entry.fingerprint),
+                 host_);
     }
   }
 }

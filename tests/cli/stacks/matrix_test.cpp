@@ -157,6 +157,16 @@ TEST_CASE("code with no CFI") {
   }
 }
 
+TEST_CASE("a corrupt search table costs no frames") {
+  SKIP_UNLESS(can_trace(), "tracing needs root");
+  const Scratch scratch;
+  compile(scratch, GENERATE("gcc -fuse-ld=bfd", "gcc -fuse-ld=gold"), "shapes.c");
+  scratch.output(R"(offset=$(objdump -h program | awk '$2 == ".eh_frame_hdr" { print $6 }') &&
+      printf UUUU | dd of=program bs=1 seek=$((0x$offset)) conv=notrunc)");
+  CHECK(stacks_of(scratch, "phost trace -g -e getppid --format json -o out ./program plain") ==
+        Lines{"libc mark plain main libc _start: complete"});
+}
+
 TEST_CASE("a library with corrupt CFI costs no other object's frames") {
   SKIP_UNLESS(can_trace() && is_x86_64(), "needs root on x86-64");
   const Scratch scratch;
