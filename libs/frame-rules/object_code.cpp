@@ -67,6 +67,12 @@ Rule ObjectCode::infer_at(uint64_t offset, bool is_return) {
   return ask(abi_.frames->infer, site_at(offset, is_return), Rule::inferred);
 }
 
+bool ObjectCode::is_new_thread(uint64_t offset, const phost_registers& registers) {
+  const Site site = site_at(offset, false);
+  return abi_.frames->is_new_thread != nullptr &&
+         abi_.frames->is_new_thread(&site, &registers) != 0;
+}
+
 Rule ObjectCode::debug_frame_rule(uint64_t address) {
   if (!debug_frame_ && !debug_frame_.emplace(*file_, Rule::debug_frame)) {
     debug_file_ = locator_.open_debug(object_, *file_);

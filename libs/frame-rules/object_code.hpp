@@ -15,6 +15,7 @@ class ObjectCode {
   Rule rule_at(uint64_t offset, bool is_return);
   // A second opinion, for where the CFI has led nowhere.
   Rule infer_at(uint64_t offset, bool is_return);
+  bool is_new_thread(uint64_t offset, const phost_registers& registers);
 
   [[nodiscard]] const elf::File* file() const { return file_.get(); }  // or null
   // Copies bytes of the file, and returns how many there were.

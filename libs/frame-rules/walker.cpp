@@ -97,9 +97,17 @@ void Walker::take_plain_steps() {
   place_ = place;
 }
 
+bool Walker::is_new_thread() const {
+  const phost_unwind_job& job = frames_.job();
+  const Rule::Origin origin = place_.rule->origin;
+  return job.count == 1 && (origin == Rule::inferred || origin == Rule::nowhere) &&
+         place_.object != nullptr &&
+         place_.object->code().is_new_thread(place_.offset(), *job.sample->registers);
+}
+
 uint32_t Walker::step() {
   const Rule& rule = *place_.rule;
-  if (rule.outermost) {
+  if (rule.outermost || is_new_thread()) {
     return PHOST_STACK_COMPLETE;
   }
   if (frames_.is_full()) {

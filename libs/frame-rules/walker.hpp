@@ -32,6 +32,7 @@ class Walker {
 
  private:
   void take_plain_steps();
+  [[nodiscard]] bool is_new_thread() const;
   uint32_t follow(const Rule& rule);
   void skip_left_records();
   uint32_t follow_record();

@@ -238,6 +238,9 @@ bool RecordDecoder::decode(Bytes record, EventBuffer& out, std::optional<Deferra
     case PERF_RECORD_SWITCH_CPU_WIDE:
       read_switch(header, event, out);
       break;
+    case PERF_RECORD_THROTTLE:
+      ++throttles_;
+      break;
     default:
       break;
   }

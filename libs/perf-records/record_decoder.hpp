@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "event_buffer.hpp"
 
@@ -70,6 +71,9 @@ class RecordDecoder {
   // The bytes of the last decoded sample that follow its user stack field.
   [[nodiscard]] Bytes sample_tail() const { return sample_tail_; }
 
+  // How often the kernel has paused an event, since the last call.
+  uint64_t take_throttles() { return std::exchange(throttles_, 0); }
+
  private:
   struct Counter {
     const Stream* stream;
@@ -90,6 +94,7 @@ class RecordDecoder {
   // An inherited counter has one id, but a value for each thread.
   std::map<std::pair<uint64_t, int32_t>, uint64_t> thread_values_;
   Bytes sample_tail_;
+  uint64_t throttles_ = 0;
 };
 
 }  // namespace phost::perf

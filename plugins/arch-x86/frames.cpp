@@ -35,6 +35,12 @@ constexpr phost_frame_model model() {
                    ? 1
                    : 0;
       },
+      // rax and eax both have the number 0.
+      .is_new_thread = [](const phost_code_site* site,
+                          const phost_registers* registers) -> int32_t {
+        return (registers->valid & 1) != 0 && registers->value[rax] == 0 &&
+               follows_clone(Code(*site, mode));
+      },
   };
 }
 

@@ -224,6 +224,18 @@ bool has_left_goroutine(const Code& code) {
 
 }  // namespace
 
+bool follows_clone(const Code& code) {
+  constexpr unsigned budget = 40;
+  bool runs = false;
+  return is_soon_after_syscall(code) &&
+         walk(code, code.site().position, budget,
+              [&](uint64_t, const Instruction& step, const State&) {
+                runs = runs_thread(code, step);
+                return runs || step.kind == Instruction::syscall;
+              }) &&
+         runs;
+}
+
 void recognize(const Code& code, phost_frame_rule& rule) {
   for (const Trampoline& trampoline : trampolines) {
     if (trampoline.word == code.mode().word && is_in(code, trampoline)) {

@@ -9,6 +9,7 @@
 #include <procfs/tasks.hpp>
 #include <span>
 #include <string_view>
+#include <thread>
 
 namespace phost::bpf {
 namespace {
@@ -74,6 +75,17 @@ void size_stacks(const phost_source_request& request, config& out) {
   out.foreign_stack_limit = whole && out.has_btf != 0 ? mebibyte / 2 : out.stack_limit;
 }
 
+// A thread at a syscall or a probe can be slowed. A counter cannot, and samples every processor.
+uint32_t usual_ring_size(const phost_source_request& request, const config& out) {
+  const bool has_counter = std::ranges::any_of(
+      std::span(request.samples, request.sample_count),
+      [](const phost_sample_request& sample) { return sample.type->kind == PHOST_TYPE_COUNTER; });
+  if (has_counter) {
+    return 16 * mebibyte * std::bit_floor(std::clamp(std::thread::hardware_concurrency(), 2U, 16U));
+  }
+  return (out.syscall_stacks | out.sample_stacks) != 0 ? 32 * mebibyte : 16 * mebibyte;
+}
+
 phost_capture_rule spelled_out(phost_capture_rule rule) {
   for (phost_operand* operand : {&rule.address, &rule.length}) {
     operand->width = operand->width != 0 ? operand->width : 8;
@@ -99,10 +111,9 @@ config make_config(const phost_source_request& request, const std::optional<Kern
   out.sends_signals = (request.feeds & PHOST_FEED_SIGNALS) != 0;
   out.sends_status = (request.feeds & PHOST_FEED_STATUS) != 0;
   out.slows_down = request.buffer_bytes == 0;
-  out.ring_size = (out.syscall_stacks | out.sample_stacks) != 0 ? 32 * mebibyte : 16 * mebibyte;
-  if (request.buffer_bytes != 0) {
-    out.ring_size = std::bit_ceil(std::max<uint64_t>(request.buffer_bytes, out.page_size));
-  }
+  out.ring_size = request.buffer_bytes != 0
+                      ? std::bit_ceil(std::max<uint64_t>(request.buffer_bytes, out.page_size))
+                      : usual_ring_size(request, out);
   return out;
 }
 

@@ -172,6 +172,7 @@ void Source::tell_of_gaps() const {
        " calls show addresses in place of what they returned; give a larger buffer with -m");
   tell(programs_.shared_state().unended,
        " calls returned but show no result; give a larger buffer with -m");
+  tell_of_throttling(host_, programs_.shared_state().throttles);
   tell(programs_.skipped_runs(),
        " kernel events, of any process, were passed over while the kernel had preempted "
        "the BPF program; --plugin source-ptrace misses none");

@@ -82,6 +82,8 @@
   REQUIRED(bpf_perf_event_data_kern, data)  \
   REQUIRED(bpf_perf_event_data_kern, event) \
   REQUIRED(perf_event, parent)              \
+  REQUIRED(perf_event, hw)                  \
+  REQUIRED(hw_perf_event, interrupts)       \
   REQUIRED(perf_event, bpf_cookie)          \
   REQUIRED(perf_sample_data, period)        \
   REQUIRED(perf_sample_data, addr)

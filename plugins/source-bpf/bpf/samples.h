@@ -6,6 +6,7 @@
 
 #define MAX_KERNEL_FRAMES 127
 #define KERNEL_THREAD_FLAG 0x200000 /* PF_KTHREAD */
+#define THROTTLED UINT64_MAX        /* MAX_INTERRUPTS */
 
 struct sample_record {
   struct record record;
@@ -77,6 +78,9 @@ int on_counter(void* context) {
   /* An inherited event has its parent's program, but not its cookie. */
   const uint64_t event = READ(uint64_t, context, bpf_perf_event_data_kern, event);
   const uint64_t parent = READ(uint64_t, event, perf_event, parent);
+  if (READ(uint64_t, event + OFFSET(perf_event, hw), hw_perf_event, interrupts) == THROTTLED) {
+    __sync_fetch_and_add(&state.throttles, 1);
+  }
   struct sample_record out = {
       .detail = {READ(uint64_t, parent ? parent : event, perf_event, bpf_cookie),
                  READ(uint64_t, data, perf_sample_data, period),

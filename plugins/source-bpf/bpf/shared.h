@@ -87,6 +87,7 @@ struct state {
   uint64_t unfollowed; /* threads for which there was no room */
   uint64_t uncaptured; /* exits that were sent without their captures */
   uint64_t unended;    /* calls whose entries were sent, and for whose exits there was no room */
+  uint64_t throttles;  /* samples after which the kernel paused their counter */
   uint32_t phase;
   uint32_t adopts; /* whether a thread that is not yet known can be a target */
   uint32_t woken;  /* set with a wake-up, and cleared by the reader */

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <phost/cxx/source.hpp>
 
 #include "elf-object/build_id.hpp"
 #include "elf-object/locator.hpp"
@@ -79,6 +80,7 @@ void FileSource::read(uint32_t wait_ms, phost_batch& batch) {
   // A failure voids its batch, so damage is told only once nothing is left to deliver.
   if (recording_.finished() && events.empty()) {
     add_unplaced_loss();
+    tell_of_throttling(host_, recording_.take_throttles());
   }
   if (recording_.finished() && events.empty()) {
     recording_.input().throw_if_damaged();

@@ -24,7 +24,7 @@ const phost_abi* abi_of(const phost_host& host, const Header& header) {
 }
 
 bool has_events(uint32_t type) {
-  return (type >= PERF_RECORD_MMAP && type <= PERF_RECORD_EXIT) || type == PERF_RECORD_FORK ||
+  return (type >= PERF_RECORD_MMAP && type <= PERF_RECORD_THROTTLE) || type == PERF_RECORD_FORK ||
          type == PERF_RECORD_SAMPLE || type == PERF_RECORD_MMAP2 ||
          (type >= PERF_RECORD_LOST_SAMPLES && type <= PERF_RECORD_SWITCH_CPU_WIDE);
 }

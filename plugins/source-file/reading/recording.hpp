@@ -20,6 +20,7 @@ class Recording {
   [[nodiscard]] const std::deque<EventType>& types() const { return types_; }
   [[nodiscard]] const RecordReader::Counts& counts() const { return reader_.counts(); }
   [[nodiscard]] const perf::RecordDecoder& decoder() const { return decoder_; }
+  uint64_t take_throttles() { return decoder_.take_throttles(); }
 
   // The next records, valid until the next call. Empty at the end, or after waiting in vain.
   std::span<const Record> next(int wait_ms = -1);

@@ -1,6 +1,7 @@
 #include "perf_source.hpp"
 
 #include <algorithm>
+#include <phost/cxx/source.hpp>
 
 #include "events/resolver.hpp"
 #include "sample_attr.hpp"
@@ -114,6 +115,7 @@ void PerfSource::read(uint32_t wait_ms, phost_batch& batch) {
   batch.finished = stopped_ && rings_.exhausted();
   if (batch.finished != 0) {
     report_last_losses();
+    tell_of_throttling(host_, decoder_.take_throttles());
   }
   batch.events = buffer_.events().data();
   batch.count = buffer_.events().size();

@@ -226,6 +226,8 @@ TEST_CASE("every public recording gives its listed number of samples") {
   CHECK(scratch.output(rows + "while read -r name rest; do phost script -i $name --format json |"
                               " grep -c '^{\"type\":\"event\"' || exit; done") ==
         scratch.output(rows + "awk -F '\\t' '{ print $2 * (/two events each/ ? 2 : 1) }'"));
+  CHECK_THAT(scratch.run("phost script -i '" + folder + "'/*.throttled-3.4.data").err,
+             Contains("the kernel paused sampling once"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "support/paths.hpp"
 #include "support/test.hpp"
 #include "traced_stacks.hpp"
 
@@ -38,6 +39,17 @@ TEST_CASE("a probe in libc, with the frames that were inlined into its caller") 
                          Catch::Contains("gaih_inet (inlined) getaddrinfo (libc.so.6) ") &&
                          Catch::Contains("(ping) __libc_start_call_main (libc.so.6) ") &&
                          Catch::EndsWith("(ping) "));
+}
+
+TEST_CASE("a thread's stack is complete from its first instruction on") {
+  SKIP_UNLESS(can_trace() && native_abi().name == std::string("x86_64"), "needs root on x86-64");
+  const Scratch scratch;
+  compile(scratch, "gcc", "shapes.c");
+  const auto stacks = stacks_of(scratch, R"(phost record -g -e cpu-clock -F 20000 -o data \
+      ./program $(yes thread | head -3000) && phost script -i data --format json |
+      jq -c 'select(any(.stack[]; .symbol == "ret_from_fork"))' >out)");
+  SKIP_UNLESS(!stacks.empty(), "no sample fell on the start of a thread");
+  CHECK(std::set(stacks.begin(), stacks.end()) == std::set<std::string>{"libc: complete"});
 }
 
 TEST_CASE("samples in the vdso, the PLT and prologues have their true callers") {

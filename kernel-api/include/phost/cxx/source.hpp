@@ -45,4 +45,15 @@ constexpr phost_source source_table(phost_source table) {
   return table;
 }
 
+// The kernel pauses an event that samples too often, and does not count what it passes over.
+inline void tell_of_throttling(const phost_host& host, uint64_t pauses) {
+  if (pauses != 0) {
+    const std::string message = "the kernel paused sampling " +
+                                (pauses == 1 ? "once" : std::to_string(pauses) + " times") +
+                                ", so some time has no samples; sample less often, or raise "
+                                "kernel.perf_event_max_sample_rate";
+    host.note(&host, message.c_str());
+  }
+}
+
 }  // namespace phost

@@ -75,6 +75,10 @@ typedef struct phost_frame_model {
 
   /* Bit n: perf_event has an old value for register n in a sample that interrupted user code. */
   uint64_t stale_in_user_samples;
+
+  /* 1 if these are the registers of a thread that clone has just made, at a site that has no CFI
+   * and that its parent passes too. May be null. */
+  int32_t (*is_new_thread)(const phost_code_site* site, const phost_registers* registers);
 } phost_frame_model;
 
 #endif
