@@ -214,6 +214,12 @@ bool has_resumed_goroutine(const Code& code) {
   return code.is_return() && follows<48>(code, "\x48\x29\xe0\x48\x29\xc7\x48\x89\xfc", 10);
 }
 
+// Go preempts by having a signal's handler make up a call of runtime.asyncPreempt, which returns to
+// an instruction that follows no call. The handler's return leads here.
+bool is_preemption(const Code& code) {
+  return !code.is_return() && code.has(code.site().position, "\x55\x48\x89\xe5\x9c\x48?\xec");
+}
+
 // Go's scheduler starts at runtime.mcall or runtime.morestack, whose calls never return. What
 // follows them is a jump or a call that reports a fault.
 bool has_left_goroutine(const Code& code) {
@@ -257,6 +263,12 @@ void recognize(const Code& code, phost_frame_rule& rule) {
     rule.kind = PHOST_RULE_SWITCHED;
   } else if (!described && is_call_from_c(code)) {
     infer(code, rule);
+  } else if (!described && is_preemption(code)) {
+    rule.kind = PHOST_RULE_SIGNAL;
+    rule.cfa_register = rsp;
+    rule.cfa_offset = 8;
+    rule.pc = -8;
+    rule.kept = code.mode().callee_saved;
   }
 }
 
