@@ -29,9 +29,9 @@ DebugInfo* Module::debug_info(bool with_variables) {
   return debug_info_ ? &*debug_info_ : nullptr;
 }
 
-const GoTables* Module::go_tables() {
+const elf::GoTables* Module::go_tables() {
   if (!std::exchange(sought_go_tables_, true) && !file_->has_changed()) {
-    go_tables_ = GoTables::find(*file_);
+    go_tables_ = elf::GoTables::find(*file_);
   }
   return go_tables_ ? &*go_tables_ : nullptr;
 }
@@ -57,7 +57,7 @@ void Module::describe(uint64_t offset, uint32_t detail, Names& names,
     if (DebugInfo* info = debug_info()) {
       info->describe(*address, detail, out);
     }
-    if (const GoTables* tables = out.empty() ? go_tables() : nullptr) {
+    if (const elf::GoTables* tables = out.empty() ? go_tables() : nullptr) {
       tables->describe(*address, detail, out);
     }
   }

@@ -3,8 +3,8 @@
 
 #include "debug-info/dwarf/debug_info.hpp"
 #include "debug-info/elf/symbol_table.hpp"
-#include "debug-info/go/runtime_tables.hpp"
 #include "debug-info/names.hpp"
+#include "elf-object/go_tables.hpp"
 
 namespace phost::symbols {
 
@@ -24,7 +24,7 @@ class Module {
   // Null if there is none. The first call decides whether it knows variables.
   DebugInfo* debug_info(bool with_variables = false);
   // Null unless it has Go code.
-  const GoTables* go_tables();
+  const elf::GoTables* go_tables();
   // The file with the most complete symbol table.
   [[nodiscard]] const elf::File& fullest_file() const {
     return debug_file_ ? *debug_file_ : *file_;
@@ -41,7 +41,7 @@ class Module {
   const elf::File* dwarf_file_ = nullptr;
   std::optional<DebugInfo> debug_info_;
   bool sought_go_tables_ = false;
-  std::optional<GoTables> go_tables_;
+  std::optional<elf::GoTables> go_tables_;
 };
 
 }  // namespace phost::symbols

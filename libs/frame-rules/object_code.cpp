@@ -31,6 +31,7 @@ ObjectCode::ObjectCode(const elf::Locator& locator, const phost_object& object,
   }
   if (file_) {
     eh_frame_.emplace(*file_, Rule::eh_frame);
+    go_tables_ = abi.frames->link_register == 0 ? elf::GoTables::find(*file_) : std::nullopt;
   }
 }
 
@@ -49,6 +50,9 @@ Rule ObjectCode::rule_at(uint64_t offset, bool is_return) {
   if (Rule landmark = ask(model.recognize, site, Rule::landmark);
       landmark.origin != Rule::nowhere) {
     rule = std::move(landmark);
+  }
+  if (rule.origin == Rule::nowhere) {
+    rule = go_rule(*address);
   }
   if (rule.origin == Rule::nowhere) {
     rule = debug_frame_rule(*address);
@@ -71,6 +75,22 @@ bool ObjectCode::is_new_thread(uint64_t offset, const phost_registers& registers
   const Site site = site_at(offset, false);
   return abi_.frames->is_new_thread != nullptr &&
          abi_.frames->is_new_thread(&site, &registers) != 0;
+}
+
+// Go's linker makes .debug_frame from this table, which is quicker to search and is never stripped.
+Rule ObjectCode::go_rule(uint64_t address) const {
+  constexpr uint32_t largest_frame = 1 << 30;
+  const std::optional<uint32_t> size =
+      go_tables_ ? go_tables_->frame_size_at(address) : std::nullopt;
+  if (!size || *size > largest_frame) {
+    return {};
+  }
+  return rule_from({.kind = PHOST_RULE_CALLED,
+                    .cfa_register = abi_.stack_pointer,
+                    .cfa_offset = static_cast<int32_t>(*size + abi_.word_size),
+                    .pc = -abi_.word_size,
+                    .kept = abi_.frames->callee_saved},
+                   Rule::debug_frame);
 }
 
 Rule ObjectCode::debug_frame_rule(uint64_t address) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cfi.hpp"
+#include "elf-object/go_tables.hpp"
 #include "elf-object/locator.hpp"
 
 namespace phost::unwind {
@@ -11,7 +12,8 @@ class ObjectCode {
  public:
   ObjectCode(const elf::Locator& locator, const phost_object& object, const phost_abi& abi);
 
-  // The best rule for an offset in the file: from a landmark, from CFI, or else inferred.
+  // The best rule for an offset in the file: from a landmark, from CFI or Go's tables, or else
+  // inferred.
   Rule rule_at(uint64_t offset, bool is_return);
   // A second opinion, for where the CFI has led nowhere.
   Rule infer_at(uint64_t offset, bool is_return);
@@ -29,6 +31,7 @@ class ObjectCode {
   };
 
   Site site_at(uint64_t offset, bool is_return);
+  [[nodiscard]] Rule go_rule(uint64_t address) const;
   Rule debug_frame_rule(uint64_t address);
 
   const elf::Locator& locator_;
@@ -37,6 +40,7 @@ class ObjectCode {
   std::unique_ptr<elf::File> file_;
   std::unique_ptr<elf::File> debug_file_;
   std::optional<Cfi> eh_frame_;
+  std::optional<elf::GoTables> go_tables_;
   std::optional<Cfi> debug_frame_;  // opened when .eh_frame first falls short
   std::array<Block, 4> blocks_;
 };

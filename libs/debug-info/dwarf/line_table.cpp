@@ -1,7 +1,7 @@
 #include "debug-info/dwarf/line_table.hpp"
 
 #include "debug-info/dwarf/entries.hpp"
-#include "debug-info/dwarf/leb128.hpp"
+#include "elf-object/leb128.hpp"
 
 namespace phost::symbols {
 namespace {

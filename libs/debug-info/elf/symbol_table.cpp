@@ -71,7 +71,7 @@ SymbolTable::SymbolTable(const elf::File& file, const elf::File* debug) {
   add_labels(std::move(labels));
 }
 
-void SymbolTable::add(const GoTables& tables) {
+void SymbolTable::add(const elf::GoTables& tables) {
   for (const auto& [name, start, end] : tables.functions()) {
     index_.add(start, end, {.name = name, .binding = STB_LOCAL, .sized = true});
   }

@@ -4,7 +4,7 @@
 #include <elf-object/file.hpp>
 
 #include "debug-info/address_index.hpp"
-#include "debug-info/go/runtime_tables.hpp"
+#include "elf-object/go_tables.hpp"
 
 namespace phost::symbols {
 
@@ -26,7 +26,7 @@ class SymbolTable {
   SymbolTable(const elf::File& file, const elf::File* debug);
 
   // For a file without a full table of its own.
-  void add(const GoTables& tables);
+  void add(const elf::GoTables& tables);
 
   // Of several names for the code at a link address, the one that a programmer would write.
   [[nodiscard]] const Entry* find(uint64_t address) const;

@@ -3,12 +3,10 @@
 #include <dwarf.h>
 
 #include <algorithm>
-#include <debug-info/dwarf/leb128.hpp>
+#include <elf-object/leb128.hpp>
 
 namespace phost::probe {
 namespace {
-
-using symbols::take_leb128;
 
 Bytes section(const symbols::DebugInfo& info, std::string_view name) {
   return symbols::section_in(info.sections().map(), name);

@@ -19,15 +19,12 @@ TEST_CASE("Go, with and without its DWARF and symbols") {
   const std::string flags = GENERATE("", "-w", "-s");
   scratch.output("go build -ldflags=" + flags +
                  " -o program $SOURCE/tests/cli/stacks/programs/goroutines.go");
-  const std::string next = flags.empty() ? " " : " ?";
   const std::string end =
       flags == "-s" ? "runtime.goexit: complete" : "runtime.goexit.abi0: complete";
   const Lines stacks = traced_stacks(scratch, "./program");
   REQUIRE(stacks.size() == 2);
-  CHECK_THAT(stacks[0], Catch::EndsWith(next + "main.mark" + next + "main.main" + next +
-                                        "runtime.main" + next + end));
-  CHECK_THAT(stacks[1],
-             Catch::Contains(next + "main.mark" + next + "main.worker") && Catch::EndsWith(end));
+  CHECK_THAT(stacks[0], Catch::EndsWith(" main.mark main.main runtime.main " + end));
+  CHECK_THAT(stacks[1], Catch::Contains(" main.mark main.worker") && Catch::EndsWith(end));
 }
 
 TEST_CASE("Go's runtime starts a stack, also where C's main has called it") {

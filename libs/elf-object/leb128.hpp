@@ -3,7 +3,7 @@
 
 #include <phost/cxx/reader.hpp>
 
-namespace phost::symbols {
+namespace phost {
 
 inline uint64_t take_leb128(Reader& in, bool is_signed = false) {
   uint64_t value = 0;
@@ -16,4 +16,4 @@ inline uint64_t take_leb128(Reader& in, bool is_signed = false) {
   return is_signed && shift < 64 && (byte & 0x40) != 0 ? value | (UINT64_MAX << shift) : value;
 }
 
-}  // namespace phost::symbols
+}  // namespace phost

@@ -1,10 +1,10 @@
-#include "debug-info/go/runtime_tables.hpp"
+#include "go_tables.hpp"
 
 #include <algorithm>
 
-#include "debug-info/dwarf/leb128.hpp"
+#include "leb128.hpp"
 
-namespace phost::symbols {
+namespace phost::elf {
 namespace {
 
 // Words of the module's description. A table takes three: its address, length and capacity.
@@ -22,6 +22,7 @@ enum ModuleWord : size_t {
 // Offsets in a function's record. More tables of values follow it, and then its data's offsets.
 enum FunctionMember : size_t {
   name_member = 4,
+  frame_table_member = 16,
   file_table_member = 20,
   line_table_member = 24,
   table_count_member = 28,
@@ -37,12 +38,12 @@ uint64_t word_at(const Reader& module, size_t index) {
 }
 
 // To the end of the section that holds the address.
-Bytes bytes_from(const elf::File& file, uint64_t address) {
-  for (const elf::Section& section : file.sections()) {
+Bytes bytes_from(const File& file, uint64_t address) {
+  for (const Section& section : file.sections()) {
     const uint64_t offset = address - section.header.sh_addr;
     if ((section.header.sh_flags & SHF_ALLOC) != 0 && section.header.sh_type != SHT_NOBITS &&
         offset < section.header.sh_size) {
-      return Reader(elf::File::bytes(section)).at(offset).rest();
+      return Reader(File::bytes(section)).at(offset).rest();
     }
   }
   return {};
@@ -59,12 +60,12 @@ const char* text_at(const Reader& table, uint32_t offset) {
 
 // Only a symbol would say where the module's description is. It starts with the address of the
 // tables' header and that of the names, which follow the header closely.
-std::optional<GoTables> GoTables::find(const elf::File& file) {
+std::optional<GoTables> GoTables::find(const File& file) {
   constexpr uint64_t longest_header = 128;
   const Encoding encoding{file.big_endian(), static_cast<uint8_t>(file.word_size())};
   for (const std::string_view name : {".go.module", ".noptrdata"}) {
-    const elf::Section* section = file.section(name);
-    for (Reader data(section != nullptr ? elf::File::bytes(*section) : Bytes(), encoding);
+    const Section* section = file.section(name);
+    for (Reader data(section != nullptr ? File::bytes(*section) : Bytes(), encoding);
          data.remaining() != 0; data.word()) {
       const Reader module(data.rest(), encoding);
       if (word_at(module, names_word) - word_at(module, header_word) - 1 < longest_header) {
@@ -77,7 +78,7 @@ std::optional<GoTables> GoTables::find(const elf::File& file) {
   return std::nullopt;
 }
 
-bool GoTables::read_module(const elf::File& file, Reader module) {
+bool GoTables::read_module(const File& file, Reader module) {
   constexpr Layout layouts[] = {{0xfffffff0, 38, 40, 20, 12, 16}, {0xfffffff1, 40, 44, 16, 4, 8}};
   const auto from = [&](size_t word) {
     return Reader(bytes_from(file, word_at(module, word)), module.encoding());
@@ -166,6 +167,12 @@ std::optional<uint32_t> GoTables::value_at(uint32_t table, uint64_t offset) cons
   return std::nullopt;
 }
 
+std::optional<uint32_t> GoTables::frame_size_at(uint64_t address) const {
+  return function_at(address).and_then([&](const Function& holder) {
+    return value_at(holder.record.at(frame_table_member).u32(), address - holder.start);
+  });
+}
+
 // The record is empty if the code is inlined but the data cannot be found.
 std::optional<Reader> GoTables::inlined_call(const Reader& record, uint64_t offset) const {
   const auto following = [&](uint64_t index) {
@@ -224,4 +231,4 @@ void GoTables::describe(uint64_t address, uint32_t detail, std::vector<phost_loc
       address - holder->start;
 }
 
-}  // namespace phost::symbols
+}  // namespace phost::elf

@@ -3,17 +3,18 @@
 
 #include <phost/draft/symbols.h>
 
-#include <elf-object/file.hpp>
 #include <phost/cxx/reader.hpp>
 
-namespace phost::symbols {
+#include "file.hpp"
+
+namespace phost::elf {
 
 // For Go 1.18 and later. The layouts are those of moduledata, pcHeader, _func and inlinedCall in
 // the runtime's source.
 class GoTables {
  public:
   // `file` outlives the result, which is empty if it has no such tables.
-  static std::optional<GoTables> find(const elf::File& file);
+  static std::optional<GoTables> find(const File& file);
 
   struct Extent {
     const char* name;
@@ -22,6 +23,9 @@ class GoTables {
   };
   [[nodiscard]] std::vector<Extent> functions() const;
   [[nodiscard]] bool covers(uint64_t address) const { return function_at(address).has_value(); }
+
+  // How far the function has lowered the stack pointer since its entry.
+  [[nodiscard]] std::optional<uint32_t> frame_size_at(uint64_t address) const;
 
   // As DebugInfo::describe.
   void describe(uint64_t address, uint32_t detail, std::vector<phost_location>& out) const;
@@ -42,7 +46,7 @@ class GoTables {
   };
 
   GoTables() = default;
-  bool read_module(const elf::File& file, Reader module);
+  bool read_module(const File& file, Reader module);
   [[nodiscard]] uint64_t start_of(uint64_t index) const;
   [[nodiscard]] Function function(uint64_t index) const;
   [[nodiscard]] std::optional<Function> function_at(uint64_t address) const;
@@ -62,4 +66,4 @@ class GoTables {
   Reader function_data_;
 };
 
-}  // namespace phost::symbols
+}  // namespace phost::elf
