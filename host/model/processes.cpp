@@ -11,7 +11,7 @@ const phost_object* Processes::apply(const phost_event& event) {
     case PHOST_EVENT_MAPPING:
       return map(event);
     case PHOST_EVENT_EXEC:
-      *thread(event.pid, event.tid).process = {.pid = event.pid};
+      *thread(event.pid, event.tid).process = {.pid = event.pid, .may_be_in_exec = true};
       [[fallthrough]];
     case PHOST_EVENT_COMM: {
       // An exec from another thread brings the leader's id back to life.

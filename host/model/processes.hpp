@@ -26,6 +26,10 @@ class Processes {
   const phost_address_space& space(const phost_event& event) {
     return thread(event.pid, event.tid).process->space.view();
   }
+  // Whether nothing yet shows that the process's last exec has started its program.
+  bool& may_be_in_exec(const phost_event& event) {
+    return thread(event.pid, event.tid).process->may_be_in_exec;
+  }
   phost_frame kernel_frame(uint64_t address, uint32_t flags);
   // For an address that may be the kernel's or the process's.
   phost_frame any_frame(const phost_event& event, uint64_t address);
@@ -36,6 +40,7 @@ class Processes {
     int32_t pid = 0;
     AddressSpace space;
     const phost_object* generated = nullptr;
+    bool may_be_in_exec = false;
   };
   struct Thread {
     std::shared_ptr<Process> process;

@@ -151,11 +151,15 @@ uint32_t Stacks::user_frames(const Event& event, const Plan& plan, Processes& pr
       space.mapping_count == 0) {
     return PHOST_STACK_COMPLETE;
   }
-  // Nor has one inside execve, whose registers still point into the program that it has left.
-  if (count != 0 && raw.registers != nullptr && find_mapping(space, raw.registers->pc) == nullptr &&
-      (raw.memory_count == 0 || raw.memory->bytes.size == 0) &&
-      (plan.request.needs & PHOST_NEED_MEMORY) != 0) {
-    return PHOST_STACK_COMPLETE;
+  // Nor has one inside execve, whose registers still point into the program that it has left. The
+  // new one may have code at the same address.
+  if (raw.registers != nullptr && (plan.request.needs & PHOST_NEED_MEMORY) != 0) {
+    bool& in_exec = processes.may_be_in_exec(event);
+    if (count == 0 || (raw.memory_count != 0 && raw.memory->bytes.size != 0)) {
+      in_exec = false;
+    } else if (in_exec || find_mapping(space, raw.registers->pc) == nullptr) {
+      return PHOST_STACK_COMPLETE;
+    }
   }
   // Without an architecture plugin for a recording, its chains can still be shown as they are.
   if (raw.user_chain_end != PHOST_STACK_NONE || event.abi == nullptr) {

@@ -170,10 +170,10 @@ bool has_switched_stacks(const Code& code) {
   const uint64_t length = std::min(site, farthest_switch);
   const auto bytes = code.bytes<farthest_switch>(site - length);
   const auto before = std::span(bytes).first(length);
-  if (!code.is_return()) {
-    return follows<44>(code, alignment, budget);
+  if (!code.is_return() && follows<44>(code, alignment, budget)) {
+    return true;
   }
-  for (size_t at = 0; at < before.size(); ++at) {
+  for (size_t at = 0; code.is_return() && at < before.size(); ++at) {
     if (matches(before.subspan(at), alignment) &&
         code.preceding_call().destination == PHOST_NO_POSITION) {
       return true;
@@ -189,12 +189,14 @@ bool has_switched_stacks(const Code& code) {
     }
     bool loaded = false;
     bool arrived = false;
-    walk(code, site - distance, budget, [&](uint64_t, const Instruction& step, const State& state) {
-      const Value& sp = state.registers[mode.sp];
-      loaded = loaded || (sp.kind == Value::word && sp.base == first.source);
-      arrived = step.next == site;
-      return arrived || step.kind == Instruction::call;
-    });
+    walk(code, site - distance, budget,
+         [&](uint64_t at, const Instruction& step, const State& state) {
+           const Value& sp = state.registers[mode.sp];
+           loaded = loaded || (sp.kind == Value::word && sp.base == first.source);
+           arrived =
+               code.is_return() ? step.next == site : at == site && step.kind != Instruction::ret;
+           return arrived || step.kind == Instruction::call;
+         });
     if (loaded && arrived) {
       return true;
     }

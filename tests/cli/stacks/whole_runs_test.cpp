@@ -52,6 +52,22 @@ TEST_CASE("a thread's stack is complete from its first instruction on") {
   CHECK(std::set(stacks.begin(), stacks.end()) == std::set<std::string>{"libc: complete"});
 }
 
+TEST_CASE("inside an exec, the old program's registers name nothing in the new one") {
+  SKIP_UNLESS(can_trace(), "sampling needs root");
+  const Scratch scratch;
+  scratch.write("next.c", R"(#include <unistd.h>
+      int main(int count, char** words) { return count > 1 ? execv(words[1], words + 1) : 0; })");
+  scratch.write("decoy.s", ".type decoy, @function\ndecoy: .skip 1 << 20\n.size decoy, 1 << 20\n");
+  // The second program has code that never runs where the first has its C library.
+  const auto stacks = stacks_of(scratch, R"(gcc -static -o first next.c &&
+      gcc -static -o second decoy.s next.c -z noexecstack &&
+      phost record -g -e cpu-clock -F 20000 -o data $(yes ./first ./second | head -150) &&
+      phost script -i data --format json |
+      jq -c 'select(any(.stack[]; .symbol == "load_elf_binary"))' >out)");
+  SKIP_UNLESS(!stacks.empty(), "no sample fell inside an exec");
+  CHECK(std::ranges::none_of(stacks, [](auto& stack) { return stack.contains("decoy"); }));
+}
+
 TEST_CASE("samples in the vdso, the PLT and prologues have their true callers") {
   SKIP_UNLESS(can_trace(), "sampling needs root");
   const auto [record, replay, bottom] = GENERATE(table<std::string, std::string, std::string>({

@@ -135,6 +135,8 @@ TEST_CASE("trampolines and outermost frames are known on sight") {
        "mov %rdi, %rax; mov %rsi, %rbx; sub $40, %rsp; and $-16, %rsp; call .+999; here: nop",
        "outermost"},
       {64, returned, "mov 56(%rdx), %rbx; mov %rbx, %rsp; call *%rdi; here: nop", "switched"},
+      {64, 0, "mov 56(%r14), %rsp; here: push %rax; call *%r12", "switched"},
+      {64, 0, "here: mov 56(%r14), %rsp; push %rax; call *%r12", "unknown"},
       {64, returned, "sub $64, %rsp; and $-16, %rsp; call *%rax; here: nop", "switched"},
       {64, returned, "and $-16, %rsp; sub $64, %rsp; call *%rax; here: nop", "unknown"},
       {64, returned, "mov -8(%rbp), %rsp; call *%rdi; here: nop", "unknown"},
