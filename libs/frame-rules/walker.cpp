@@ -115,7 +115,8 @@ uint32_t Walker::step() {
   }
   if (rule.is_known()) {
     const uint32_t end = follow(rule);
-    if (end == PHOST_STACK_NONE || end == PHOST_STACK_COPY_TOO_SHORT) {
+    if (end == PHOST_STACK_NONE || end == PHOST_STACK_COPY_TOO_SHORT ||
+        end == PHOST_STACK_COMPLETE) {
       return end;
     }
     if (!rule.is_guess()) {
@@ -186,8 +187,10 @@ uint32_t Walker::follow(const Rule& rule) {
   if (!place_.is_return && !rule.signal) {
     allow_for_realigned_epilogue(rule, abi_, registers_, caller);
   }
-  // Zero does not end a stack: it is also what a page that could not be copied holds.
   const uint64_t pc = caller.value[pc_number];
+  if (pc == 0 && starts_coroutine(rule, caller)) {
+    return PHOST_STACK_COMPLETE;
+  }
   if (pc == 0 || !may_move_to(caller, rule)) {
     return PHOST_STACK_BAD_FRAME;
   }
@@ -200,6 +203,24 @@ uint32_t Walker::follow(const Rule& rule) {
   place_ = place;
   frames_.add(place, rule.is_guess() ? PHOST_FRAME_GUESSED : 0);
   return PHOST_STACK_NONE;
+}
+
+// Coroutine libraries start a stack with a return address and a frame pointer of zero. So does a
+// page that could not be copied, which holds nothing else.
+bool Walker::starts_coroutine(const Rule& rule, const Registers& caller) const {
+  constexpr uint64_t smallest_page = 4096;
+  const uint32_t fp = abi_.frames->frame_pointer;
+  if (rule.is_guess() || rule.signal || fp == PHOST_NO_REGISTER || !caller.has(fp) ||
+      caller.value[fp] != 0) {
+    return false;
+  }
+  const uint64_t top = caller.value[abi_.stack_pointer];
+  for (uint64_t at = (top - 1) & -smallest_page; at < top; at += abi_.word_size) {
+    if (stack_.word(at).value_or(0) != 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 // A caller's frame is higher, unless it is on another stack or the callee has pushed nothing yet.

@@ -36,6 +36,7 @@ class Walker {
   uint32_t follow(const Rule& rule);
   void skip_left_records();
   uint32_t follow_record();
+  [[nodiscard]] bool starts_coroutine(const Rule& rule, const Registers& caller) const;
   bool may_move_to(const Registers& caller, const Rule& rule);
 
   FrameList& frames_;

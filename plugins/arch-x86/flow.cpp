@@ -115,7 +115,7 @@ Value State::load(const Value& address) const {
   return {Value::word, address.base, address.offset};
 }
 
-bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visit) {
+bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visit, Order order) {
   struct Path {
     uint64_t position;
     State state;
@@ -146,6 +146,9 @@ bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visi
       path.position = kind == Instruction::jump ? instruction.destination : instruction.next;
       if (kind == Instruction::branch) {
         paths.push_front({instruction.destination, path.state});
+        if (order == Order::farthest && instruction.destination > path.position) {
+          std::swap(path.position, paths.front().position);
+        }
       } else if (kind == Instruction::call) {
         if (!calls_its_neighbour(code, instruction)) {
           paths.push_back(std::move(path));

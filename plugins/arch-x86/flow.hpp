@@ -50,10 +50,14 @@ struct State {
 // Sees the state before an instruction, and returns true to end the walk.
 using Visitor = std::function<bool(uint64_t position, const Instruction&, const State&)>;
 
+// Which way a walk goes first at a conditional jump.
+enum class Order : uint8_t { straight_on, farthest };
+
 // Visits at most `budget` instructions that control can reach from `start`, each once, stepping
 // over calls. A call may never return, so paths with fewer of them come first. Returns whether the
 // visitor ended the walk.
-bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visit);
+bool walk(const Code& code, uint64_t start, unsigned budget, const Visitor& visit,
+          Order order = Order::straight_on);
 
 // Whether the function at `start` has a way to return that makes no call.
 bool surely_returns(const Code& code, uint64_t start);

@@ -90,20 +90,21 @@ bool has_overrun(const Code& code, uint64_t position, const State& state) {
          std::ranges::any_of(state.calls, is_last);
 }
 
-bool follow_to_return(const Code& code, phost_frame_rule& rule) {
+bool follow_to_return(const Code& code, Order order, phost_frame_rule& rule) {
   const Mode& mode = code.mode();
-  return walk(code, code.site().position, forward_budget,
-              [&](uint64_t position, const Instruction& instruction, const State& state) {
-                const bool tail_call =
-                    instruction.kind == Instruction::jump && instruction.through_table;
-                if ((instruction.kind != Instruction::ret && !tail_call) ||
-                    has_overrun(code, position, state)) {
-                  return false;
-                }
-                const int popped = tail_call && enters_resolver(code, position) ? 2 : 0;
-                return rule_from_return(mode, state,
-                                        state.registers[mode.sp].plus(popped * mode.word), rule);
-              });
+  return walk(
+      code, code.site().position, forward_budget,
+      [&](uint64_t position, const Instruction& instruction, const State& state) {
+        const bool tail_call = instruction.kind == Instruction::jump && instruction.through_table;
+        if ((instruction.kind != Instruction::ret && !tail_call) ||
+            has_overrun(code, position, state)) {
+          return false;
+        }
+        const int popped = tail_call && enters_resolver(code, position) ? 2 : 0;
+        return rule_from_return(mode, state, state.registers[mode.sp].plus(popped * mode.word),
+                                rule);
+      },
+      order);
 }
 
 // Whether the bytes before a position look like the end of a function, or the padding after one.
@@ -180,7 +181,9 @@ void assume_vsyscall(const Mode& mode, phost_frame_rule& rule) {
 
 void infer(const Code& code, phost_frame_rule& rule) {
   if (code.has(code.site().position, "?")) {
-    if (!follow_to_return(code, rule)) {
+    // The second order gets past the unrolled loops of a long numerical kernel.
+    if (!follow_to_return(code, Order::straight_on, rule) &&
+        !follow_to_return(code, Order::farthest, rule)) {
       look_back_for_prologue(code, rule);
     }
   } else if (code.mode().word == 4 && code.site().flags == PHOST_SITE_VDSO) {

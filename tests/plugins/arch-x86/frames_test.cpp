@@ -98,6 +98,8 @@ TEST_CASE("rules are inferred from instructions") {
       {64, 0, "here: push 64(%rip); jmp *64(%rip)", "r7+16 pc@-8"},
       {64, 0, "mov (%rdi), %rsp; here: jmp *%rax", "unknown"},
       {64, 0, "push %rbx; call .+99; nop; here: pop %rbx; jmp *%rax", "r7+16 pc@-8 r3@-16"},
+      {64, 0, "here:\n.rept 9\njz 1f; .fill 500, 1, 0x90; 1:\n.endr\nmov %rbx, %rsp; pop %rbx; ret",
+       "r3+16 pc@-8 r3@-16"},
       {32, 0, "here: call 1f; 1: pop %eax; pop %esi; ret", "r4+8 pc@-4 r6@-8"},
   }));
   INFO(test.source);

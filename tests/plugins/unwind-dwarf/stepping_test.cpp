@@ -112,7 +112,9 @@ TEST_CASE("damaged input ends a stack, and invents no frame") {
         const Stack stack = unwinder.unwind(cut);
         INFO(stack);
         REQUIRE(is_prefix(stack));
-        REQUIRE((stack == whole ||
+        // Zeros that begin within a page are also how a coroutine's stack starts.
+        const bool within_page = size != 0 && (cut.memory[0].address + size) % 4096 != 0;
+        REQUIRE((stack == whole || (zeros && within_page && stack.end == PHOST_STACK_COMPLETE) ||
                  stack.end == (zeros ? PHOST_STACK_BAD_FRAME : PHOST_STACK_COPY_TOO_SHORT)));
       }
     }

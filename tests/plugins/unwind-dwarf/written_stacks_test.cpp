@@ -89,6 +89,20 @@ TEST_CASE("x86-64 stacks") {
     CHECK(end_after(code["saves_rbx"]) == PHOST_STACK_BAD_FRAME);
     CHECK(end_after(0x1234) == PHOST_STACK_NO_MAPPING);
   }
+  SECTION("zeros start a coroutine's stack, unless they are a page that could not be copied") {
+    const auto end_with_record_at = [&](uint64_t offset, uint64_t link) {
+      std::vector<uint64_t> words(1024);
+      words[0] = code["in_framed"];
+      words[offset / 8] = link;
+      Snapshot snapshot = at("leaf", words);
+      snapshot.set(rbp, sp + offset);
+      return unwinder.unwind(snapshot).end;
+    };
+    static_assert(sp % 4096 == 0);
+    CHECK(end_with_record_at(64, 0) == PHOST_STACK_COMPLETE);
+    CHECK(end_with_record_at(64, 5) == PHOST_STACK_BAD_FRAME);
+    CHECK(end_with_record_at(4096 + 64, 0) == PHOST_STACK_BAD_FRAME);
+  }
   SECTION("a frame that names itself as its caller") {
     Snapshot snapshot = at("in_framed", {sp, code["in_framed"]});
     snapshot.set(rbp, sp);
