@@ -16,7 +16,8 @@ bool contains(std::span<const int32_t> ids, int32_t id) {
 }  // namespace
 
 std::vector<int32_t> online_cpus() {
-  if (const auto list = procfs::read_line("/sys/devices/system/cpu/online")) {
+  static const auto list = procfs::read_line("/sys/devices/system/cpu/online");
+  if (list) {
     return expand_number_list(*list);
   }
   return expand_number_list(fmt::format("0-{}", ::sysconf(_SC_NPROCESSORS_ONLN) - 1));
@@ -62,6 +63,8 @@ std::vector<Scope::Task> Scope::new_tasks() {
   std::vector<Task> tasks;
   if (target_.kind == PHOST_TARGET_SYSTEM && target_.uid < 0) {
     tasks.push_back(every_task);
+  } else if (target_.kind == PHOST_TARGET_WORKLOAD) {
+    tasks.push_back({target_.pids.ids[0], true});
   } else {
     for (const procfs::Thread& thread : procfs::threads_of(target_)) {
       const bool alone = contains(procfs::as_span(target_.tids), thread.tid) &&
