@@ -63,12 +63,14 @@ TEST_CASE("stacks go from Go through C, and back into Go") {
       stacks_of(scratch, "phost --plugin source-" + source +
                              " trace -g -e getppid --format json -o out ./program");
   REQUIRE(stacks.size() == 4);
-  for (size_t i = 0; i < stacks.size(); ++i) {
-    const std::string callback = i % 2 != 0 ? ".* main.called_back .*crosscall2 called_back " : "";
-    const std::string caller = i < 2 ? "main.main" : "main.worker";
-    CHECK_THAT(stacks[i], Catch::Matches(callback + ".*runtime.asmcgocall.abi0 .* main.mark " +
-                                         caller + " .*runtime.goexit.abi0: complete"));
-  }
+  // cgo's wrapper, whose name ends in that of the function, may make a tail call.
+  const std::string in_c = R"(\S*in_c runtime.asmcgocall.abi0 .* main.mark )";
+  const std::string callback = ".* main.called_back .*crosscall2 called_back (in_c )?";
+  const std::string end = " .*runtime.goexit.abi0: complete";
+  CHECK_THAT(stacks[0], Catch::Matches("(in_c )?" + in_c + "main.main" + end));
+  CHECK_THAT(stacks[1], Catch::Matches(callback + in_c + "main.main" + end));
+  CHECK_THAT(stacks[2], Catch::Matches("(in_c )?" + in_c + "main.worker" + end));
+  CHECK_THAT(stacks[3], Catch::Matches(callback + in_c + "main.worker" + end));
 }
 
 TEST_CASE("samples in the vdso lead back to the goroutine") {

@@ -10,6 +10,7 @@ static __attribute__((noinline, unused)) void in_c(void) {
   __asm__ volatile("mov $1, %%r14; mov $1, %%rbp; syscall"
                    : "+a"(number) : : "rcx", "r11", "r14", "rbp");
   called_back();
+  __asm__ volatile("");  // not a tail call
 }
 */
 import "C"
