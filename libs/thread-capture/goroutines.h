@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* How runtime.g has begun since Go 1.9. A thread's system stack has one too. */
+/* How runtime.g begins, from Go 1.19 to 1.26 at least. A thread's system stack has one too. */
 struct goroutine {
   uint64_t bottom;
   uint64_t top;

@@ -1,6 +1,7 @@
 // Running a function's instructions on symbols instead of numbers.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <vector>
@@ -65,5 +66,20 @@ bool surely_returns(const Code& code, uint64_t start);
 // Walks from `start` to the site, or to the call that returns there, and passes on the state.
 using Arrival = std::function<void(const State&)>;
 bool reach(const Code& code, uint64_t start, unsigned budget, const Arrival& arrive);
+
+// Whether control gets to the site from these instructions, at most `farthest` bytes before it.
+template <uint64_t farthest>
+bool follows(const Code& code, std::string_view start, unsigned budget) {
+  const uint64_t site = code.site().position;
+  const uint64_t length = std::min(site, farthest);
+  const auto around = code.bytes<farthest + 32>(site - length);
+  for (uint64_t distance = 0; distance <= length; ++distance) {
+    const auto rest = std::span(around).subspan(length - distance);
+    if (rest[0] == static_cast<uint8_t>(start[0]) && matches(rest, start)) {
+      return distance == 0 || reach(code, site - distance, budget, [](const State&) {});
+    }
+  }
+  return false;
+}
 
 }  // namespace phost::x86
